@@ -1,0 +1,77 @@
+// Policy files: reading them, and following changes.
+import { watch } from 'node:fs';
+import { join } from 'node:path';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import type * as z from 'zod/mini';
+import en from 'zod/v4/locales/en.js';
+import { messageOf, UserError } from '../errors';
+import { readIfPresent } from '../home';
+import { Policy } from './schema';
+
+export const POLICY_FILE = 'policy.json';
+/** The team server's last policy. Where it exists it replaces the machine's own. */
+export const TEAM_POLICY_FILE = 'team-policy.json';
+
+const SETTLE_MS = 30;
+
+/** Parses JSON as people type it, with comments and trailing commas. An error names the line and column. */
+export function parseJsonc(text: string, file: string): unknown {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (!error) return value;
+  const lines = text.slice(0, error.offset).split('\n');
+  const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  const cause = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
+  throw new UserError(`${file} is not valid JSON at ${place}: ${cause.toLowerCase()}.`);
+}
+
+/** Checks a value from a file against its schema. An error names each bad key. */
+export function validate<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, file: string): z.infer<Schema> {
+  const result = schema.safeParse(value, { error: en().localeError });
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) =>
+    path.length ? `${path.join('.')}: ${message}` : message,
+  );
+  throw new UserError(`${file} is not valid. ${faults.join('. ')}.`);
+}
+
+export function parsePolicy(text: string, file: string = POLICY_FILE): Policy {
+  return validate(Policy, parseJsonc(text, file) ?? {}, file);
+}
+
+/** The policy in force on this machine. */
+export function loadPolicy(dataFolder: string): Policy {
+  for (const name of [TEAM_POLICY_FILE, POLICY_FILE]) {
+    const file = join(dataFolder, name);
+    const text = readIfPresent(file);
+    if (text !== undefined) return parsePolicy(text, file);
+  }
+  return Policy.parse({});
+}
+
+export interface LivePolicy {
+  /** The last good policy. */
+  readonly current: Policy;
+  close(): void;
+}
+
+/** Follows the policy in an existing data folder. A bad file throws now; later it is only reported. */
+export function watchPolicy(dataFolder: string, onBadFile: (message: string) => void): LivePolicy {
+  let timer: NodeJS.Timeout | undefined;
+  const reload = (): void => {
+    try {
+      live.current = loadPolicy(dataFolder);
+    } catch (error) {
+      onBadFile(messageOf(error));
+    }
+  };
+  // Editors save in several steps, so wait for the last.
+  const watcher = watch(dataFolder, { persistent: false }, (_change, name) => {
+    if (name !== POLICY_FILE && name !== TEAM_POLICY_FILE) return;
+    clearTimeout(timer);
+    timer = setTimeout(reload, SETTLE_MS).unref();
+  }).on('error', (error) => onBadFile(messageOf(error)));
+  const live = { current: loadPolicy(dataFolder), close: () => watcher.close() };
+  return live;
+}
