@@ -1,0 +1,56 @@
+// What the guard knows about an agent. To add one, write a file that exports a KnownAgent and list it in recognise.ts.
+import type { Fields } from '../acp/message';
+import type { Action } from '../policy/action';
+
+/** An ACP tool call with its updates merged. The agent wrote it, so any field may hold anything. */
+export interface ToolCall {
+  toolCallId?: unknown;
+  title?: unknown;
+  name?: unknown;
+  kind?: unknown;
+  status?: unknown;
+  rawInput?: unknown;
+  content?: unknown;
+  locations?: unknown;
+  _meta?: unknown;
+}
+
+export interface ToolContext {
+  /** A known agent's kind. With any other value, the call's shape decides how it is read. */
+  agent?: string;
+  cwd: string;
+  home?: string;
+  /** Takes an absolute path. Gives null for a missing file, and undefined where the content cannot be known. */
+  readFile(path: string): string | null | undefined;
+}
+
+/** A tool as the model calls it. Only an MCP tool has a server. */
+export interface ToolUse {
+  name: string;
+  server?: string;
+  input: Readonly<Fields>;
+}
+
+/** Gives no action for input that the agent itself will reject, or has not finished streaming. */
+export type Tool = (input: Readonly<Fields>, context: ToolContext) => Action | undefined;
+
+export interface KnownAgent {
+  kind: string;
+  label: string;
+  /** The npm package that speaks ACP, and then names that it had before. */
+  package: string;
+  formerPackages: string[];
+  /** The commands that those packages install, the current one first. */
+  programs: string[];
+  acpArgs: string[];
+  /** The major version of Node that it needs. A native program needs none. */
+  minNode?: number;
+  /** Where it reaches its models and signs in. */
+  modelHosts: string[];
+  /** What it writes to, from the home folder. */
+  stateFolders: string[];
+  /** The tools that have an effect worth judging, by the name that the model uses. */
+  tools: Record<string, Tool>;
+  /** The tool behind a call that it reports over ACP, where the call tells. */
+  useOf(call: ToolCall): ToolUse | undefined;
+}
