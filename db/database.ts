@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
+import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { codeOf, messageOf, UserError } from '../proxy/errors';
+import { privateFolder } from '../proxy/home';
+import { Changes } from './changes';
+
+export const DATABASE_FILE = 'acp-guard.db';
+
+export type Db = BetterSQLite3Database & Disposable & { $client: Sqlite.Database; changes: Changes };
+
+/** The version is the number of migrations applied. It is read under the write lock, as two processes may start at once. */
+function migrate(client: Sqlite.Database, file: string): void {
+  const migrations = readMigrationFiles({ migrationsFolder: join(import.meta.dirname, 'migrations') });
+  const version = (): number => client.pragma('user_version', { simple: true }) as number;
+  if (version() > migrations.length) {
+    throw new UserError(
+      `${file} was written by a newer version of acp-guard, and was left as it is. Upgrade acp-guard.`,
+    );
+  }
+  client.pragma('journal_mode = WAL');
+  if (version() === migrations.length) return;
+  client
+    .transaction(() => {
+      for (const step of migrations.slice(version()).flatMap(({ sql }) => sql)) client.exec(step);
+      client.pragma(`user_version = ${migrations.length}`);
+    })
+    .immediate();
+}
+
+/** Opens the data folder's database, making or migrating it if need be. */
+export function openDatabase(folder: string): Db {
+  const file = join(privateFolder(folder), DATABASE_FILE);
+  const client = new Sqlite(file, { timeout: 30_000 });
+  try {
+    migrate(client, file);
+  } catch (error) {
+    client.close();
+    if (!codeOf(error)?.startsWith('SQLITE_')) throw error;
+    throw new UserError(`Cannot open ${file}: ${messageOf(error)}.`);
+  }
+  // A proxy deletes its journal once it is acknowledged, so a commit must outlive a power cut.
+  client.pragma('synchronous = FULL');
+  client.pragma('cache_size = -48000');
+  client.pragma('wal_autocheckpoint = 8000');
+  client.pragma('journal_size_limit = 67108864');
+  client.pragma('temp_store = MEMORY');
+  return Object.assign(drizzle(client), { changes: new Changes(folder), [Symbol.dispose]: () => void client.close() });
+}
+
+/** Runs `work` as one write transaction. It takes the lock first, so it waits for another process and does not fail. */
+export function transaction<Result>(db: Db, work: () => Result): Result {
+  return db.$client.transaction(work).immediate();
+}
+
+/** Makes something once for each database, such as prepared statements. */
+export function perDatabase<Made>(make: (db: Db) => Made): (db: Db) => Made {
+  const made = new WeakMap<Db, Made>();
+  return (db) => {
+    if (!made.has(db)) made.set(db, make(db));
+    return made.get(db) as Made;
+  };
+}

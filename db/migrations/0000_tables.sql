@@ -1,0 +1,100 @@
+CREATE TABLE `tokens` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`name` text NOT NULL,
+	`role` text NOT NULL,
+	`hash` text NOT NULL,
+	`createdAt` integer NOT NULL,
+	`usedAt` integer,
+	`revokedAt` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);--> statement-breakpoint
+CREATE TABLE `events` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`key` text NOT NULL,
+	`session` integer NOT NULL,
+	`shape` integer NOT NULL,
+	`time` integer NOT NULL,
+	`summary` text NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `events_key` ON `events` (`key`,`session`);--> statement-breakpoint
+CREATE INDEX `events_session` ON `events` (`session`);--> statement-breakpoint
+CREATE INDEX `events_session_shape` ON `events` (`session`,`shape`);--> statement-breakpoint
+CREATE TABLE `journals` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`key` text NOT NULL,
+	`owner` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `journals_key_unique` ON `journals` (`key`);--> statement-breakpoint
+CREATE TABLE `records` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`journal` integer NOT NULL,
+	`seq` integer NOT NULL,
+	`session` integer NOT NULL,
+	`event` integer,
+	`json` text NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `records_once` ON `records` (`journal`,`seq`);--> statement-breakpoint
+CREATE INDEX `records_event` ON `records` (`event`);--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`key` text NOT NULL,
+	`owner` text,
+	`journal` text,
+	`source` text,
+	`title` text,
+	`person` text,
+	`host` text,
+	`project` text,
+	`agent` text,
+	`ide` text,
+	`model` text,
+	`coverage` text,
+	`startedAt` integer NOT NULL,
+	`lastAt` integer NOT NULL,
+	`openedAt` integer,
+	`closedAt` integer,
+	`events` integer DEFAULT 0 NOT NULL,
+	`allowed` integer DEFAULT 0 NOT NULL,
+	`pending` integer DEFAULT 0 NOT NULL,
+	`prevented` integer DEFAULT 0 NOT NULL,
+	`observed` integer DEFAULT 0 NOT NULL,
+	`info` text NOT NULL,
+	`infoTimes` text NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `sessions_key_unique` ON `sessions` (`key`);--> statement-breakpoint
+CREATE TABLE `shapes` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`key` text NOT NULL,
+	`type` text NOT NULL,
+	`kind` text,
+	`gate` text,
+	`decision` text,
+	`rule` text,
+	`layer` text,
+	`outcome` text,
+	`answer` text,
+	`advisor` text,
+	`code` text,
+	`level` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `shapes_key_unique` ON `shapes` (`key`);--> statement-breakpoint
+CREATE TABLE `tallies` (
+	`hour` integer NOT NULL,
+	`shape` integer NOT NULL,
+	`session` integer NOT NULL,
+	`count` integer NOT NULL,
+	PRIMARY KEY(`session`, `shape`, `hour`)
+);
+--> statement-breakpoint
+CREATE INDEX `tallies_hour` ON `tallies` (`hour`,`shape`,`session`,`count`);--> statement-breakpoint
+CREATE INDEX `tallies_shape` ON `tallies` (`shape`,`hour`,`session`,`count`);--> statement-breakpoint
+CREATE TABLE `settings` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`retentionDays` integer
+);

@@ -1,0 +1,33 @@
+// The only deletions: whole sessions, so that what remains always reads as it happened.
+import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
+import { type Db, transaction } from '../database';
+import { events, records, sessions, tallies } from '../schema/events';
+import { dropEmptyIncidents } from './incidents';
+
+function removeSession(db: Db, session: number): void {
+  const positions = sql`(select id from events where session = ${session})`;
+  db.run(sql`delete from words where rowid in ${positions}`);
+  db.delete(records).where(sql`${records.event} in ${positions}`).run();
+  db.delete(records)
+    .where(and(isNull(records.event), eq(records.session, session)))
+    .run();
+  db.delete(events).where(eq(events.session, session)).run();
+  db.delete(tallies).where(eq(tallies.session, session)).run();
+  db.delete(sessions).where(eq(sessions.id, session)).run();
+}
+
+function removeSessions(db: Db, which: SQL | undefined, limit: number = -1): number {
+  const removed = transaction(db, () => {
+    const found = db.select({ id: sessions.id }).from(sessions).where(which).limit(limit).all();
+    for (const { id } of found) removeSession(db, id);
+    if (found.length > 0) dropEmptyIncidents(db);
+    return found.length;
+  });
+  if (removed > 0) for (const topic of ['events', 'incidents'] as const) db.changes.announce(topic);
+  return removed;
+}
+
+/** Returns how many sessions it removed. */
+export function removeSampleSessions(db: Db): number {
+  return removeSessions(db, eq(sessions.source, 'sample'));
+}

@@ -1,0 +1,38 @@
+import type { Db } from '../db/database';
+import type { Role } from '../db/schema/access';
+
+/** What every part of a running server shares. */
+export interface App {
+  db: Db;
+  /** The data folder. */
+  folder: string;
+  /** Where browsers reach it, without a final slash. */
+  address: string;
+  /** The journals whose proxies are connected now. Their open sessions are live. */
+  liveJournals: Set<string>;
+  /** Aborts when the server begins to stop. */
+  stopping: AbortSignal;
+}
+
+export interface Caller {
+  /** Who to name in histories and notices. */
+  name: string;
+  /** The owner holds this machine's own token, and may do everything. */
+  role: Role | 'owner';
+  /** The name on a team token; the owner has none. It makes a caller the `Sender` of what it stores. */
+  person?: string;
+  tokenId?: number;
+}
+
+export interface Context extends App {
+  caller?: Caller;
+}
+
+const GRANTS: Record<Caller['role'], Role[]> = {
+  owner: ['admin', 'reviewer', 'proxy'],
+  admin: ['admin', 'reviewer'],
+  reviewer: ['reviewer'],
+  proxy: ['proxy'],
+};
+
+export const mayActAs = (caller: Caller, role: Role): boolean => GRANTS[caller.role].includes(role);

@@ -1,0 +1,40 @@
+import { initTRPC, TRPCError } from '@trpc/server';
+import * as z from 'zod/mini';
+import en from 'zod/v4/locales/en.js';
+import type { Role } from '../db/schema/access';
+import { UserError } from '../proxy/errors';
+import { type Context, mayActAs } from './context';
+
+z.config(en());
+
+const t = initTRPC
+  .context<Context>()
+  .meta<{ role: Role }>()
+  .create({
+    isDev: false,
+    errorFormatter: ({ shape, error: { cause } }) =>
+      cause instanceof z.core.$ZodError ? { ...shape, message: z.prettifyError(cause) } : shape,
+  });
+
+function procedureFor(role: Role) {
+  return t.procedure.meta({ role }).use(async ({ ctx: { caller }, next }) => {
+    if (!caller) throw new TRPCError({ code: 'UNAUTHORIZED', message: 'Sign in first: run `acp-guard open`.' });
+    if (!mayActAs(caller, role)) throw new TRPCError({ code: 'FORBIDDEN', message: `This needs the ${role} role.` });
+    const result = await next({ ctx: { caller } });
+    if (!result.ok && result.error.cause instanceof UserError) {
+      throw new TRPCError({ code: 'BAD_REQUEST', cause: result.error.cause });
+    }
+    return result;
+  });
+}
+
+export const router = t.router;
+/** Reads, triages and labels. */
+export const reviewerProcedure = procedureFor('reviewer');
+/** Changes the policy, tokens and what is kept. */
+export const adminProcedure = procedureFor('admin');
+
+export function found<Value>(value: Value | undefined, what: string): Value {
+  if (value === undefined) throw new TRPCError({ code: 'NOT_FOUND', message: `There is no such ${what}.` });
+  return value;
+}
