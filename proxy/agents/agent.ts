@@ -37,6 +37,8 @@ export type Tool = (input: Readonly<Fields>, context: ToolContext) => Action | u
 export interface KnownAgent {
   kind: string;
   label: string;
+  /** Its id in the ACP registry, from which IDEs install agents. */
+  registryId: string;
   /** The npm package that speaks ACP, and then names that it had before. */
   package: string;
   formerPackages: string[];

@@ -13,6 +13,7 @@ function fragmentOf(value: unknown): Fragment {
 export const claude: KnownAgent = {
   kind: 'claude',
   label: 'Claude Agent',
+  registryId: 'claude-acp',
   package: '@agentclientprotocol/claude-agent-acp',
   formerPackages: ['@zed-industries/claude-agent-acp', '@zed-industries/claude-code-acp'],
   programs: ['claude-agent-acp', 'claude-code-acp'],

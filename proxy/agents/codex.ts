@@ -10,6 +10,7 @@ const PATCH_AS_COMMAND =
 export const codex: KnownAgent = {
   kind: 'codex',
   label: 'Codex',
+  registryId: 'codex-acp',
   package: '@agentclientprotocol/codex-acp',
   formerPackages: ['@zed-industries/codex-acp'],
   programs: ['codex-acp'],

@@ -22,6 +22,7 @@ function explanationOf(call: ToolCall): string {
 export const gemini: KnownAgent = {
   kind: 'gemini',
   label: 'Gemini CLI',
+  registryId: 'gemini',
   package: '@google/gemini-cli',
   formerPackages: [],
   programs: ['gemini'],

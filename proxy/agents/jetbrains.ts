@@ -64,7 +64,7 @@ export function actionOfMcpTool(server: string, name: string, input: Readonly<Fi
 /** `execute_tool` takes `<tool> --name value …`, and the last of two equal names wins. */
 function unwrap({ command, projectPath }: Readonly<Fields>): { name: string; input: Fields } {
   const [name = '', ...words] = wordsOf(String(command));
-  const input = new Map(projectPath === undefined ? [] : [['projectPath', projectPath]]);
+  const input = new Map<string, unknown>(projectPath === undefined ? [] : [['projectPath', projectPath]]);
   for (let at = 0; at < words.length; at++) {
     const [, key, value] = /^--([^=]+)(?:=(.*))?$/s.exec(words[at] as string) ?? [];
     if (key) input.set(key, value ?? words[++at]);

@@ -12,6 +12,7 @@ function fragmentOf(value: unknown): Fragment {
 export const opencode: KnownAgent = {
   kind: 'opencode',
   label: 'OpenCode',
+  registryId: 'opencode',
   package: 'opencode-ai',
   formerPackages: [],
   programs: ['opencode'],
