@@ -94,6 +94,58 @@ CREATE TABLE `tallies` (
 --> statement-breakpoint
 CREATE INDEX `tallies_hour` ON `tallies` (`hour`,`shape`,`session`,`count`);--> statement-breakpoint
 CREATE INDEX `tallies_shape` ON `tallies` (`shape`,`hour`,`session`,`count`);--> statement-breakpoint
+CREATE TABLE `incident_log` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`incident` integer NOT NULL,
+	`time` integer NOT NULL,
+	`kind` text NOT NULL,
+	`author` text,
+	`state` text,
+	`text` text,
+	FOREIGN KEY (`incident`) REFERENCES `incidents`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `incident_log_incident` ON `incident_log` (`incident`);--> statement-breakpoint
+CREATE TABLE `incidents` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`rule` text NOT NULL,
+	`target` text NOT NULL,
+	`project` text NOT NULL,
+	`sample` integer NOT NULL,
+	`state` text NOT NULL,
+	`prevented` integer DEFAULT 0 NOT NULL,
+	`observed` integer DEFAULT 0 NOT NULL,
+	`approved` integer DEFAULT 0 NOT NULL,
+	`first` integer NOT NULL,
+	`last` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `incidents_group` ON `incidents` (`rule`,`target`,`project`,`sample`);--> statement-breakpoint
+CREATE INDEX `incidents_state` ON `incidents` (`state`,`last`);--> statement-breakpoint
+CREATE TABLE `occurrences` (
+	`event` integer PRIMARY KEY NOT NULL,
+	`incident` integer NOT NULL,
+	`fate` text NOT NULL,
+	FOREIGN KEY (`event`) REFERENCES `events`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`incident`) REFERENCES `incidents`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `occurrences_incident` ON `occurrences` (`incident`);--> statement-breakpoint
+CREATE TABLE `exception_uses` (
+	`id` text PRIMARY KEY NOT NULL,
+	`usedAt` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `policy_versions` (
+	`version` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`time` integer NOT NULL,
+	`author` text NOT NULL,
+	`note` text,
+	`text` text NOT NULL,
+	`changes` text NOT NULL,
+	`event` text
+);
+--> statement-breakpoint
 CREATE TABLE `settings` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`retentionDays` integer
