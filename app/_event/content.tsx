@@ -1,0 +1,118 @@
+import { Circle, CircleCheck, CircleDot } from 'lucide-react';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { type AuditEvent, subjectOf } from '../../db/event';
+import { Diff } from '../_diff/diff';
+import { type Place, shortPath } from '../_ui/format';
+import { Facts } from '../_ui/frame';
+import { Code, CodeBlock, Path, Revealed } from '../_ui/text';
+import styles from './event.module.css';
+
+const Markdown = lazy(() => import('./markdown'));
+
+export const toJson = (value: unknown): string => JSON.stringify(value, null, 2);
+
+interface ActionViewProps {
+  event: Pick<AuditEvent, 'action' | 'verdict' | 'effects'>;
+  place: Place;
+}
+
+/** What an action would do: a write's diff, or a command with its offending part and its effects. */
+export function ActionView({ event: { action, verdict, effects = [] }, place }: ActionViewProps): ReactNode {
+  if (!action) return null;
+  if (action.kind === 'write') return <Diff changes={action.changes} place={place} />;
+  if (action.kind === 'read') {
+    return (
+      <div className={styles.boxed}>
+        <Path path={action.path} {...place} />
+      </div>
+    );
+  }
+  const folder = action.kind === 'command' && action.cwd !== place.project && action.cwd;
+  return (
+    <div className={styles.stack}>
+      <CodeBlock text={subjectOf(action)} highlight={verdict?.excerpt} />
+      {action.kind === 'tool' && action.input !== undefined && <CodeBlock text={toJson(action.input)} />}
+      {(folder || effects.length > 0) && (
+        <ul className={styles.effects} aria-label="Effects">
+          {folder && (
+            <li>
+              <span>runs in</span>
+              <Path path={folder} {...place} />
+            </li>
+          )}
+          {[...new Map(effects.map((effect) => [`${effect.verb} ${effect.target}`, effect]))].map(([key, effect]) => (
+            <li key={key}>
+              <span>{effect.verb}</span>
+              <Code text={shortPath(effect.target, place)} />
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+/** What the agent reported of a tool call. */
+export function ToolView({ event: { tool, action } }: { event: AuditEvent }): ReactNode {
+  return (
+    <>
+      {!action && tool?.input !== undefined && <CodeBlock text={toJson(tool.input)} />}
+      {tool?.output && (
+        <div className={styles.output}>
+          <span className="muted">Output</span>
+          <CodeBlock text={tool.output.replaceAll('\r\n', '\n').trimEnd()} />
+        </div>
+      )}
+    </>
+  );
+}
+
+export function Prose({ text }: { text: string }): ReactNode {
+  return (
+    <p className={styles.prose}>
+      <Revealed text={text.replaceAll('\r\n', '\n').trim()} />
+    </p>
+  );
+}
+
+const STEP_ICONS: Record<string, typeof Circle> = { completed: CircleCheck, in_progress: CircleDot };
+
+/** The text of an event that is no tool call. */
+export function TextView({ event: { type, text = '', entries, info, summary } }: { event: AuditEvent }): ReactNode {
+  if (entries) {
+    return (
+      <ol className={styles.plan}>
+        {entries.map(({ text: step, status }, index) => {
+          const Icon = STEP_ICONS[status] ?? Circle;
+          return (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a step is known only by its place
+            <li key={index} data-status={status}>
+              <Icon role="img" aria-label={status.replace('_', ' ')} />
+              {step}
+            </li>
+          );
+        })}
+      </ol>
+    );
+  }
+  if (info) {
+    const command = info.command && <Code text={info.command.join(' ')} />;
+    return (
+      <Facts
+        facts={{
+          Command: command,
+          Version: info.agentVersion,
+          Model: info.model,
+          Mode: info.mode,
+          Preset: info.preset,
+        }}
+      />
+    );
+  }
+  if (type !== 'message' && type !== 'thought') return <Prose text={text || summary} />;
+  return (
+    <Suspense fallback={<Prose text={text} />}>
+      <Markdown text={text} />
+    </Suspense>
+  );
+}

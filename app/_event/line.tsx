@@ -1,0 +1,67 @@
+import {
+  Brain,
+  CirclePlay,
+  CircleStop,
+  FilePen,
+  FileText,
+  Globe,
+  Info,
+  ListChecks,
+  type LucideIcon,
+  MessageSquare,
+  Network,
+  Search,
+  Settings2,
+  SquareTerminal,
+  TriangleAlert,
+  User,
+  Wrench,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { AuditEvent } from '../../db/event';
+import { Revealed } from '../_ui/text';
+import styles from './event.module.css';
+
+/** What a list's row and a whole event have in common. */
+export type Summarised = Pick<AuditEvent, 'type' | 'summary'> & {
+  [Key in 'kind' | 'level']?: AuditEvent[Key] | null;
+};
+
+const ICONS: Record<Exclude<AuditEvent['type'], 'action'> | NonNullable<AuditEvent['kind']>, LucideIcon> = {
+  command: SquareTerminal,
+  read: FileText,
+  write: FilePen,
+  search: Search,
+  fetch: Globe,
+  connect: Network,
+  tool: Wrench,
+  setting: Settings2,
+  prompt: User,
+  message: MessageSquare,
+  thought: Brain,
+  plan: ListChecks,
+  notice: Info,
+  'session-start': CirclePlay,
+  'session-end': CircleStop,
+};
+
+/** An event in one line: its kind's icon and its summary, with a file's path counted from the project. */
+export function EventLine({ event, project }: { event: Summarised; project?: string | null }): ReactNode {
+  const { type, kind, level, summary } = event;
+  const name = type === 'action' ? (kind ?? 'tool') : type;
+  const Icon = level === 'warning' ? TriangleAlert : ICONS[name];
+  const isAboutFiles = kind === 'read' || kind === 'write' || kind === 'search';
+  const text = isAboutFiles && project ? withoutProject(summary, project) : summary;
+  const Text = type === 'action' ? 'code' : 'span';
+  return (
+    <span className={styles.line} data-type={type} data-tone={level === 'warning' ? 'warning' : 'neutral'}>
+      <Icon role="img" aria-label={name} />
+      <Text className="truncate">
+        <Revealed text={text} />
+      </Text>
+    </span>
+  );
+}
+
+const withoutProject = (summary: string, project: string): string =>
+  ` ${summary}`.replaceAll(` ${project}/`, ' ').replaceAll(` ${project}\\`, ' ').slice(1);
