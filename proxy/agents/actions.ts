@@ -4,7 +4,7 @@ import type { Action, FileChange } from '../policy/action';
 import type { ToolContext, ToolUse } from './agent';
 
 /** Keeps `..` as it is: only the judge can tell where it leads past a symlink. */
-export function absolute(path: string, { cwd, home }: ToolContext): string {
+export function absolute(path: string, { cwd, home }: Pick<ToolContext, 'cwd' | 'home'>): string {
   if (home && /^~(?:[\\/]|$)/.test(path)) return home + path.slice(1);
   if (/^(?:[\\/]|[a-z]:[\\/])/i.test(path)) return path;
   const relative = path.replace(/^\.(?:[\\/]+|$)/, '');

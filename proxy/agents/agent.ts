@@ -1,6 +1,8 @@
 // What the guard knows about an agent. To add one, write a file that exports a KnownAgent and list it in recognise.ts.
-import type { Fields } from '../acp/message';
+import type { Fields, Message } from '../acp/message';
 import type { Action } from '../policy/action';
+import type { Launch } from '../relay/child';
+import type { Interceptor } from '../relay/interceptor';
 
 /** An ACP tool call with its updates merged. The agent wrote it, so any field may hold anything. */
 export interface ToolCall {
@@ -34,6 +36,35 @@ export interface ToolUse {
 /** Gives no action for input that the agent itself will reject, or has not finished streaming. */
 export type Tool = (input: Readonly<Fields>, context: ToolContext) => Action | undefined;
 
+/** Where the agent finds the guard, for one launch. */
+export interface HookSite {
+  /** `http://127.0.0.1:PORT`. The token gets a verdict and nothing else, since the model's shell may see it. */
+  origin: string;
+  token: string;
+  /** Puts a file where the agent can read it, and gives its path. */
+  writeFile(name: string, content: string): string;
+}
+
+/** What an agent's hook may use once the agent runs. */
+export interface HookLink extends HookSite {
+  /** As the user gave it. */
+  launch: Launch;
+  askAgent(method: string, params: Fields): Promise<Message | undefined>;
+  /** Whether the agent has called the hook server at all. */
+  wasReached(): boolean;
+}
+
+export interface Hook {
+  /** The launch with the hook in it. None of the user's files may change. */
+  install(launch: Launch, site: HookSite): Launch;
+  /** The parameters of a request that opens a session, with the hook in them. */
+  amendSession?(params: Readonly<Fields>, link: HookLink): Fields;
+  /** Why the hook will not run in a session that has just opened, where that can be told beforehand. */
+  faultIn?(cwd: string, link: HookLink): string | undefined | Promise<string | undefined>;
+  /** For an agent whose hook is its own permission requests. It sees those that the guard has passed. */
+  answerRequests?(link: HookLink): Promise<Interceptor>;
+}
+
 export interface KnownAgent {
   kind: string;
   label: string;
@@ -55,4 +86,5 @@ export interface KnownAgent {
   tools: Record<string, Tool>;
   /** The tool behind a call that it reports over ACP, where the call tells. */
   useOf(call: ToolCall): ToolUse | undefined;
+  hook: Hook;
 }

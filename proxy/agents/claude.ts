@@ -1,13 +1,50 @@
-import { fieldsOf, listOf, textOf } from '../acp/message';
+import { join, resolve } from 'node:path';
+import { type Fields, fieldsOf, listOf, textOf } from '../acp/message';
 import { fetchUrl, read, rewrite, run, search, useNamed, write } from './actions';
-import type { KnownAgent, Tool } from './agent';
+import type { HookLink, KnownAgent, Tool } from './agent';
 import { edit, editNotebook, type Fragment } from './edits';
+import { HOOK_TIMEOUT_S, homeOf, readSettings, withHook, withLoopback } from './settings';
 
 const shell: Tool = (input, context) => run(input.command, undefined, context);
 
 function fragmentOf(value: unknown): Fragment {
   const { old_string: from, new_string: to, replace_all: all } = fieldsOf(value);
   return { from, to, all };
+}
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+function managedSettings(): Readonly<Fields> {
+  return readSettings(join(MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code', 'managed-settings.json'));
+}
+
+/** Each key but `hooks` undoes one way in which a project's settings could switch the hook off. */
+function withGuard(settings: Readonly<Fields>, cwd: string, { origin, token, launch: { env } }: HookLink): Fields {
+  const files = [
+    join(env.CLAUDE_CONFIG_DIR ?? join(homeOf(env), '.claude'), 'settings.json'),
+    ...['settings.json', 'settings.local.json'].map((name) => join(cwd, '.claude', name)),
+  ];
+  // These lists add up, and where there was none ours alone would shut out the user's own HTTP hooks.
+  const limited = [settings, managedSettings(), ...files.map(readSettings)].some(
+    (source) => source.allowedHttpHookUrls,
+  );
+  const headers = { Authorization: `Bearer ${token}` };
+  return {
+    ...settings,
+    disableAllHooks: false,
+    allowedHttpHookUrls: [...listOf(settings.allowedHttpHookUrls), limited ? `${origin}/*` : '*'],
+    env: { ...fieldsOf(settings.env), CLAUDE_CODE_SIMPLE: '0', CLAUDE_CODE_SAFE_MODE: '0' },
+    hooks: withHook(settings.hooks, {
+      type: 'http',
+      url: `${origin}/hook`,
+      headers,
+      timeout: HOOK_TIMEOUT_S,
+      onFailure: 'block',
+    }),
+  };
 }
 
 export const claude: KnownAgent = {
@@ -40,5 +77,28 @@ export const claude: KnownAgent = {
     const name = textOf(fieldsOf(fieldsOf(call._meta).claudeCode).toolName) ?? textOf(call.name);
     // Older adapters gave Claude its file and shell tools through an MCP server of their own.
     return name === undefined ? undefined : useNamed(name.replace(/^mcp__acp__/, ''), fieldsOf(call.rawInput));
+  },
+
+  hook: {
+    install: ({ argv, env }) => ({ argv, env: withLoopback(env) }),
+
+    amendSession(params, link) {
+      const cwd = textOf(params.cwd) ?? process.cwd();
+      const meta = fieldsOf(params._meta);
+      const claudeCode = fieldsOf(meta.claudeCode);
+      const options = fieldsOf(claudeCode.options);
+      const own =
+        typeof options.settings === 'string'
+          ? readSettings(resolve(cwd, options.settings))
+          : fieldsOf(options.settings);
+      const settings = withGuard(own, cwd, link);
+      return { ...params, _meta: { ...meta, claudeCode: { ...claudeCode, options: { ...options, settings } } } };
+    },
+
+    faultIn() {
+      const managed = managedSettings();
+      const key = ['allowManagedHooksOnly', 'disableAllHooks'].find((name) => managed[name] === true);
+      return key && `this machine's managed settings set ${key}`;
+    },
   },
 };

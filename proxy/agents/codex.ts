@@ -1,11 +1,33 @@
-import { fieldsOf, textOf } from '../acp/message';
+import { createHash } from 'node:crypto';
+import { fieldsOf, listOf, textOf } from '../acp/message';
 import { pathOf, read, run } from './actions';
 import type { KnownAgent } from './agent';
 import { patch } from './patch';
+import { HOOK_TIMEOUT_S, settingsInVariable, withHook, withLoopback } from './settings';
 
 /** Codex applies this form itself instead of running it. */
 const PATCH_AS_COMMAND =
   /^(?:cd (?<folder>[\w./-]+) && )?apply_?patch <<\s*(['"]?)(\w+)\2\n(?<text>\*\*\* Begin Patch\n(?:(?!\n\3\n).)*)\n\3\s*$/s;
+
+const SERVER = 'acp_guard';
+const TOKEN_VARIABLE = 'ACP_GUARD_HOOK_TOKEN';
+const HOOK_FIELDS = ['cwd', 'session_id', 'tool_input', 'tool_name', 'tool_use_id'];
+const FLAGS_FILE = process.platform === 'win32' ? 'C:\\<session-flags>\\config.toml' : '/<session-flags>/config.toml';
+
+// Codex runs a hook only if it trusts this hash, which it takes with every key in alphabetical order.
+const HANDLER = {
+  input: Object.fromEntries(HOOK_FIELDS.map((field) => [field, `\${${field}}`])),
+  onFailure: 'block',
+  server: SERVER,
+  timeout: HOOK_TIMEOUT_S,
+  tool: 'check',
+  type: 'mcp_tool',
+};
+
+function trustedHash(): string {
+  const identity = JSON.stringify({ event_name: 'pre_tool_use', hooks: [HANDLER], matcher: '.*' });
+  return `sha256:${createHash('sha256').update(identity).digest('hex')}`;
+}
 
 export const codex: KnownAgent = {
   kind: 'codex',
@@ -35,5 +57,40 @@ export const codex: KnownAgent = {
     const input = fieldsOf(call.rawInput);
     const [server, name] = [textOf(input.server), textOf(input.tool)];
     return server && name && 'arguments' in input ? { server, name, input: fieldsOf(input.arguments) } : undefined;
+  },
+
+  hook: {
+    install({ argv, env }, { origin, token }) {
+      const {
+        'features.hooks': _hooks,
+        'features.unified_exec_tty': _tty,
+        ...own
+      } = settingsInVariable(env, 'CODEX_CONFIG');
+      const hooks = withHook(own.hooks, HANDLER);
+      const key = `${FLAGS_FILE}:pre_tool_use:${hooks.PreToolUse.length - 1}:0`;
+      const config = {
+        ...own,
+        // What is typed into an open terminal never reaches a hook.
+        features: { ...fieldsOf(own.features), hooks: true, unified_exec_tty: false },
+        mcp_servers: {
+          ...fieldsOf(own.mcp_servers),
+          [SERVER]: { url: `${origin}/mcp`, bearer_token_env_var: TOKEN_VARIABLE, required: true, enabled: true },
+        },
+        hooks: { ...hooks, state: { ...fieldsOf(hooks.state), [key]: { trusted_hash: trustedHash(), enabled: true } } },
+      };
+      return { argv, env: { ...withLoopback(env), CODEX_CONFIG: JSON.stringify(config), [TOKEN_VARIABLE]: token } };
+    },
+
+    // Codex skips a hook that it does not trust without a word.
+    async faultIn(cwd, link) {
+      const response = await link.askAgent('_codex/hooks/list', { cwd });
+      if (!response?.result) return link.wasReached() ? undefined : 'this version of codex-acp takes no hooks';
+      const ours = listOf(fieldsOf(response.result).hooks)
+        .map(fieldsOf)
+        .find((hook) => hook.currentHash === trustedHash());
+      return ours?.trustStatus === 'trusted' && ours.enabled !== false
+        ? undefined
+        : 'Codex does not list it as trusted and enabled';
+    },
   },
 };

@@ -1,23 +1,55 @@
-import { type Fields, fieldsOf, listOf, textOf } from '../acp/message';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Fields, fieldsOf, listOf, textOf, textsOf } from '../acp/message';
 import { fetchUrl, run, search } from './actions';
 import type { KnownAgent, ToolCall } from './agent';
+import { argumentsOf, geminiSettings, SYSTEM_FOLDER } from './gemini-settings';
 
 /** The arguments of the IDE's tools that say what is touched. */
 const MCP_ARGUMENT =
   /(?:^|, )(pathInProject|file_path|path|projectPath|text|oldText|newText|replaceAll|overwrite|input|patch|configurationName|[a-z]+[A-Z]\w*|q|offset|limit|timeout): /;
 
+const COMMAND_TOOLS = ['execute_terminal_command', 'execute_tool'];
+
 /** Gemini sends no arguments, only a title: the command if there is one, else `tool(name: value, …)` without quotes. */
-function mcpArguments(name: string, title: string): Fields {
-  if (!title.startsWith(`${name}(`)) return title.startsWith(name) ? {} : { command: title };
+function mcpArguments(server: string, name: string, title: string): Fields {
+  const listed = title.startsWith(`${name}(`) && title.endsWith(')') && !COMMAND_TOOLS.includes(name);
+  if (!listed) return title === name || title === `${name} (${server} MCP Server)` ? {} : { command: title };
   const [, ...parts] = title.slice(name.length + 1, -1).split(MCP_ARGUMENT);
-  const input: Fields = {};
-  for (let at = 0; at < parts.length; at += 2) input[parts[at] as string] ??= parts[at + 1];
-  return input;
+  const values = new Map<string, string[]>();
+  for (let at = 0; at < parts.length; at += 2) {
+    const [key, value] = parts.slice(at, at + 2) as [string, string];
+    if (!values.get(key)?.push(value)) values.set(key, [value]);
+  }
+  // Text that looks like a second argument cannot be told from the real one, so all are kept.
+  return Object.fromEntries([...values].map(([key, all]) => [key, all.length > 1 ? all : all[0]]));
 }
 
 function explanationOf(call: ToolCall): string {
   return textOf(fieldsOf(fieldsOf(listOf(call.content)[0]).content).text) ?? '';
 }
+
+// Gemini's hooks never fire under ACP, so this makes it ask permission for every tool that has an effect. Without
+// argsPattern, commands that it deems safe, such as `cat .env`, would skip the request. Plan mode keeps its own refusals.
+// A subagent cannot ask under ACP, so there is none: the main agent does that work.
+const POLICY = `[[rule]]
+toolName = ["read_file", "read_many_files", "grep_search", "web_fetch"]
+argsPattern = ".*"
+decision = "ask_user"
+priority = 999
+
+[[rule]]
+toolName = ["run_shell_command", "write_file", "replace", "mcp_*"]
+modes = ["default", "autoEdit", "yolo"]
+argsPattern = ".*"
+decision = "ask_user"
+priority = 999
+
+[[rule]]
+toolName = "invoke_agent"
+decision = "deny"
+priority = 999
+`;
 
 export const gemini: KnownAgent = {
   kind: 'gemini',
@@ -62,8 +94,28 @@ export const gemini: KnownAgent = {
     const title = textOf(call.title) ?? '';
     const mcp = fieldsOf(fieldsOf(fieldsOf(call._meta)['gemini-cli']).mcp);
     const [server, tool] = [textOf(mcp.server_name), textOf(mcp.tool_name)];
-    if (server && tool) return { server, name: tool, input: mcpArguments(tool, title) };
+    if (server && tool) return { server, name: tool, input: mcpArguments(server, tool, title) };
     const name = /^([a-z_]+?)(?:__|-\d|_\d)/.exec(textOf(call.toolCallId) ?? '')?.[1];
     return name === undefined ? undefined : { name, input: { title, explanation: explanationOf(call) } };
+  },
+
+  hook: {
+    install({ argv, env }, site) {
+      // The option replaces the setting, unless the user has replaced it already.
+      const own =
+        argumentsOf(argv, 'admin-policy').length > 0
+          ? []
+          : geminiSettings(env).flatMap((settings) => textsOf(settings.adminPolicyPaths));
+      const files = [site.writeFile('acp-guard.toml', POLICY), ...own];
+      return { argv: [...argv, ...files.flatMap((file) => ['--admin-policy', file])], env };
+    },
+
+    faultIn() {
+      const folder = join(SYSTEM_FOLDER, 'policies');
+      const managed = existsSync(folder) && readdirSync(folder).some((name) => name.endsWith('.toml'));
+      return managed ? `Gemini ignores --admin-policy while ${folder} holds policies` : undefined;
+    },
+
+    answerRequests: async (link) => (await import('./gemini-requests')).answerRequests(link),
   },
 };

@@ -1,7 +1,7 @@
 // The tools of a JetBrains IDE's own MCP server, by what they do to the project.
-import { type Fields, textOf } from '../acp/message';
+import { type Fields, textOf, textsOf } from '../acp/message';
 import type { Action } from '../policy/action';
-import { firstText, pathOf, read, rewrite, run, search, write } from './actions';
+import { firstText, pathOf, read, rewrite, run, search, write, writes } from './actions';
 import type { Tool, ToolContext } from './agent';
 import { edit } from './edits';
 import { patch } from './patch';
@@ -34,7 +34,7 @@ const TOOLS = new Map<string, Tool>(
     create_new_file: (input, context) => write(fileOf(input), input.text ?? '', context),
     replace_text_in_file: (input, context) =>
       edit(fileOf(input), [{ from: input.oldText, to: input.newText, all: !isOff(input.replaceAll) }], context),
-    apply_patch: (input, context) => patch([input.input, input.patch].filter(textOf).join('\n'), context),
+    apply_patch: (input, context) => patch(textsOf([input.input, input.patch].flat()).join('\n'), context),
     reformat_file: changeFile,
     rename_refactoring: changeFile,
     read_file: readFile,
@@ -52,13 +52,21 @@ export function actionOfMcpTool(server: string, name: string, input: Readonly<Fi
   while (call.name === 'execute_tool' && textOf(call.input.command)?.trim()) call = unwrap(call.input);
 
   const cwd = pathOf(call.input.projectPath, context) ?? context.cwd;
-  const action = TOOLS.get(call.name)?.(call.input, { ...context, cwd });
+  const action = effectOf(call.name, call.input, { ...context, cwd });
   if (!action) return { kind: 'tool', server, ...call };
   return {
     ...action,
     ...(action.kind === 'command' && cwd !== context.cwd && { cwd }),
     via: { server, name: call.name },
   };
+}
+
+function effectOf(name: string, input: Readonly<Fields>, context: ToolContext): Action | undefined {
+  const tool = TOOLS.get(name);
+  if (!Array.isArray(input.pathInProject)) return tool?.(input, context);
+  // Gemini's titles can leave several candidates for the path.
+  const actions = input.pathInProject.map((pathInProject) => tool?.({ pathInProject }, context));
+  return writes(actions.flatMap((action) => (action?.kind === 'write' ? action.changes : []))) ?? actions.at(-1);
 }
 
 /** `execute_tool` takes `<tool> --name value …`, and the last of two equal names wins. */

@@ -1,12 +1,54 @@
+import { pathToFileURL } from 'node:url';
 import { fieldsOf, listOf, textOf } from '../acp/message';
 import { fetchUrl, read, run, search, write } from './actions';
-import type { KnownAgent } from './agent';
+import type { HookSite, KnownAgent } from './agent';
 import { edit, type Fragment } from './edits';
 import { patch } from './patch';
+import { settingsInVariable, withLoopback } from './settings';
 
 function fragmentOf(value: unknown): Fragment {
   const { oldString: from, newString: to, replaceAll: all } = fieldsOf(value);
   return { from, to, all };
+}
+
+/** Runs inside OpenCode, and speaks to the guard as Claude's hook does. Whatever it throws refuses the call. */
+function plugin({ origin, token }: HookSite): string {
+  return `async function post(path, body) {
+  const headers = { authorization: ${JSON.stringify(`Bearer ${token}`)} };
+  const response = await fetch(${JSON.stringify(origin)} + path, { method: 'POST', headers, body: JSON.stringify(body), timeout: false });
+  if (!response.ok) throw new Error('acp-guard could not judge this call: ' + (await response.text()));
+  return response.json();
+}
+
+export const AcpGuard = async ({ client, directory }) => {
+  await post('/hello', {}).catch(() => {});
+  // A subagent has a session of its own, which the IDE does not know.
+  const roots = new Map();
+  async function rootOf(id) {
+    if (!roots.has(id)) {
+      const parent = (await client.session.get({ path: { id } })).data?.parentID;
+      roots.set(id, parent ? await rootOf(parent) : id);
+    }
+    return roots.get(id);
+  }
+  // An MCP tool is called <server>_<tool>, and either name may hold an underscore.
+  async function mcpToolOf(tool) {
+    if (!tool.includes('_') || tool === 'apply_patch') return {};
+    const prefixOf = (server) => server.replace(/[^\\w-]/g, '_') + '_';
+    const [server] = Object.keys((await client.mcp.status()).data ?? {})
+      .filter((name) => tool.startsWith(prefixOf(name)))
+      .sort((a, b) => b.length - a.length);
+    return server ? { mcp_server: server, tool_name: tool.slice(prefixOf(server).length) } : {};
+  }
+  return {
+    async 'tool.execute.before'({ tool, sessionID, callID }, { args }) {
+      const call = { session_id: await rootOf(sessionID), cwd: directory, tool_use_id: callID, tool_name: tool, tool_input: args };
+      const { hookSpecificOutput: verdict } = await post('/hook', { ...call, ...(await mcpToolOf(tool)) });
+      if (verdict?.permissionDecision === 'deny') throw new Error(verdict.permissionDecisionReason);
+    },
+  };
+};
+`;
 }
 
 export const opencode: KnownAgent = {
@@ -44,5 +86,17 @@ export const opencode: KnownAgent = {
     const input = fieldsOf(call.rawInput);
     if (name?.startsWith('idea_')) return { server: 'idea', name: name.slice('idea_'.length), input };
     return name === undefined ? undefined : { name, input };
+  },
+
+  hook: {
+    install({ argv, env }, site) {
+      const own = settingsInVariable(env, 'OPENCODE_CONFIG_CONTENT');
+      const file = pathToFileURL(site.writeFile('acp-guard.js', plugin(site))).href;
+      const config = { ...own, plugin: [...listOf(own.plugin), file] };
+      return { argv, env: { ...withLoopback(env), OPENCODE_CONFIG_CONTENT: JSON.stringify(config) } };
+    },
+
+    faultIn: (_cwd, link) =>
+      link.wasReached() ? undefined : 'OpenCode did not load the plugin, as happens with --pure',
   },
 };

@@ -12,8 +12,6 @@ export const KNOWN_AGENTS: readonly KnownAgent[] = [claude, codex, gemini, openc
 const LAUNCHERS = new Set(['node', 'nodejs', 'npx', 'npm', 'pnpm', 'pnpx', 'yarn', 'bun', 'bunx', 'env', 'cmd']);
 const SUBCOMMANDS = new Set(['exec', 'x', 'dlx', 'run', '/c', '/d', '/s']);
 const OPTIONS_WITH_VALUE = new Set([
-  '-p',
-  '--package',
   '-r',
   '--require',
   '--import',
@@ -33,40 +31,41 @@ export function recognise(argv: readonly string[], declaredKind?: string): Known
       throw new UserError(`Unknown agent "${declaredKind}". --agent takes one of: ${kinds.join(', ')}.`, 2);
     return KNOWN_AGENTS[index];
   }
-  const target = `/${targetOf(argv).replaceAll('\\', '/').toLowerCase()}`;
-  const inPackage = target
-    .split('/node_modules/')
-    .at(-1)
-    ?.replace(/^\//, '')
-    .replace(/(?<=.)@[^/]*/, '');
-  const program = programOf(target);
-  return KNOWN_AGENTS.find(
-    (agent) =>
-      [agent.package, ...agent.formerPackages].some((name) => `${inPackage}/`.startsWith(`${name}/`)) ||
-      // Native releases carry their platform: codex-acp-x86_64-apple-darwin.
-      agent.programs.some(
-        (name) => program.replace(/-(?:x86_64|x64|aarch64|arm64|linux|darwin|windows).*/, '') === name,
-      ),
-  );
+  const { program, inPackage } = targetOf(argv);
+  const name = withoutPlatform(inPackage ?? program);
+  return KNOWN_AGENTS.find((agent) => [agent.package, ...agent.formerPackages, ...agent.programs].includes(name));
 }
 
-/** The name by which policies and records know the agent: its kind, or else the program or package that is run. */
+/** The name by which policies and records know the agent: its kind, or else the package or program that is run. */
 export function agentName(argv: readonly string[], declaredKind?: string): string {
-  return recognise(argv, declaredKind)?.kind ?? programOf(targetOf(argv));
+  const { program, inPackage } = targetOf(argv);
+  return recognise(argv, declaredKind)?.kind ?? inPackage ?? program;
 }
 
-function targetOf(argv: readonly string[]): string {
+/** What is started once the launchers have done their part, and the npm package that it comes from if that shows. */
+function targetOf(argv: readonly string[]): { program: string; inPackage?: string } {
+  let fetched: string | undefined;
   for (let at = 0; at < argv.length; at++) {
-    const word = argv[at] as string;
-    const skipped =
-      LAUNCHERS.has(programOf(word)) || (at > 0 && (/^-|^\w+=/.test(word) || SUBCOMMANDS.has(word.toLowerCase())));
-    if (!skipped) return word;
-    if (OPTIONS_WITH_VALUE.has(word)) at++;
+    const word = (argv[at] as string).replaceAll('\\', '/').toLowerCase();
+    const program = programOf(word);
+    if (word === '-p' || word === '--package') fetched = argv[++at];
+    else if (word.startsWith('--package=')) fetched = word.slice('--package='.length);
+    else if (OPTIONS_WITH_VALUE.has(word)) at++;
+    else if (!LAUNCHERS.has(program) && !/^-|^\w+=/.test(word) && !SUBCOMMANDS.has(word)) {
+      const installed = /.*node_modules\/((?:@[^/]+\/)?[^./][^/]*)\//.exec(word)?.[1];
+      const named = /^@|^[^/]+@/.test(word) ? word : undefined;
+      // A version goes; an alias such as `name@npm:other` is another package, and stays.
+      return { program, inPackage: (fetched ?? installed ?? named)?.replace(/(?<=.)@[^:/]*$/, '') };
+    }
   }
-  return argv[0] ?? '';
+  return { program: programOf(argv[0] ?? '') };
 }
 
-function programOf(word: string): string {
-  const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1);
-  return name.toLowerCase().replace(/(?<=.)@.*|(?:-cli(?=\.js$))?\.(?:exe|cmd|bat|ps1|[cm]?js)$/, '');
+function programOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1).replace(/(?:-cli(?=\.js$))?\.(?:exe|cmd|bat|ps1|[cm]?js)$/, '');
+}
+
+/** Native releases carry their platform: codex-acp-aarch64-apple-darwin, opencode-linux-x64. */
+function withoutPlatform(name: string): string {
+  return name.replace(/-(?:x86_64|x64|aarch64|arm64|linux|darwin|windows)(?:-[\w-]+)?$/, '');
 }

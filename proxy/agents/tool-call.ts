@@ -28,6 +28,8 @@ export function actionOf(call: ToolCall, context: ToolContext): Action | undefin
     const use = agent.useOf(call);
     const action = use && actionOfUse(agent, use, context);
     if (action) return completed(action, call, context);
+    // Its title is a placeholder until the arguments have come.
+    if (use && call.kind === 'execute' && known && Object.hasOwn(known.tools, use.name)) return undefined;
   }
   return actionByKind(call, context);
 }
