@@ -13,6 +13,7 @@ test.each([
   ['removes the last item of a one-line list', '{"a": ["x", "y"]}', ['a', 1], undefined, '{"a": ["x"]}'],
   ['removes the first item of a one-line list', '{"a": ["x", "y"]}', ['a', 0], undefined, '{"a": ["y"]}'],
   ['keeps the comment of a neighbour', '{\n  "a": 1, // why\n  "b": 2\n}', ['b'], undefined, '{\n  "a": 1 // why\n}'],
+  ['closes up what it empties', '{"a": [\n  1\n]}', ['a', 0], undefined, '{"a": []}'],
   ['sets the duplicate that counts', '{"a": 1, "a": 2}', ['a'], 3, '{"a": 1, "a": 3}'],
   ['removes every duplicate', '{"a": 1, "a": 2}', ['a'], undefined, '{}'],
 ])('%s', (_name, text, path, value, expected) => {

@@ -5,22 +5,22 @@ import { createScanner, type JSONPath, type Node, parseTree } from 'jsonc-parser
 /** As the last step of a path: the end of a list. */
 export const APPEND = -1;
 
-const splice = (text: string, start: number, end: number, content: string = ''): string =>
+export const splice = (text: string, start: number, end: number, content: string = ''): string =>
   text.slice(0, start) + content + text.slice(end);
-const endOf = (node: Node): number => node.offset + node.length;
+export const endOf = (node: Node): number => node.offset + node.length;
 const lineStart = (text: string, offset: number): number => text.slice(0, offset).lastIndexOf('\n') + 1;
-const indentAt = (text: string, offset: number): string =>
+export const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(lineStart(text, offset)))?.[0] ?? '';
 const indentUnit = (text: string): string => /^[ \t]+(?=["{])/m.exec(text)?.[0] ?? '  ';
-const lineBreak = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
+export const lineBreak = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
 
 /** An item of a list, or a property of an object. Of duplicate keys the last counts, as in parsing. */
-function memberOf(container: Node, step: string | number): Node | undefined {
+export function memberOf(container: Node, step: string | number): Node | undefined {
   if (container.type === 'array') return typeof step === 'number' ? container.children?.[step] : undefined;
   return container.children?.findLast((property) => property.children?.[0]?.value === step);
 }
 
-function commaAfter(text: string, member: Node): number | undefined {
+export function commaAfter(text: string, member: Node): number | undefined {
   const scanner = createScanner(text, true);
   scanner.setPosition(endOf(member));
   scanner.scan();
@@ -57,6 +57,9 @@ function remove(text: string, container: Node, member: Node): string {
   const shrunk = hasOwnLines
     ? splice(rest, start, endOf(member) + gap[0].length)
     : splice(rest, member.offset, endOf(member) + (gap[1] || comma === undefined ? 0 : gap[0].length));
+
+  const closing = endOf(container) - 1 - (text.length - shrunk.length);
+  if (shrunk.slice(container.offset + 1, closing).trim() === '') return splice(shrunk, container.offset + 1, closing);
 
   const previous = container.children?.[container.children.indexOf(member) - 1];
   const dangling = comma === undefined && previous ? commaAfter(text, previous) : undefined;
