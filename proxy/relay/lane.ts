@@ -1,9 +1,9 @@
 import type { Readable } from 'node:stream';
 import { failure, fieldsOf, isRequest, isResponse, type Message, type Reply } from '../acp/message';
 import { messageOf } from '../errors';
+import { LineSplitter, MAX_LINE_BYTES } from '../lines';
 import { glimpse, parseFrame } from './frame';
 import type { Handling, Intercept, Passage } from './interceptor';
-import { LineSplitter, MAX_LINE_BYTES } from './lines';
 import type { Peer } from './peer';
 
 const EXCERPT_LENGTH = 2000;

@@ -1,0 +1,102 @@
+import type { ToolCall } from '../agents/agent';
+import type { Entry, Gate } from '../audit/schema';
+import { isSecretPath } from '../audit/secret-files';
+import type { Ruling } from '../guard/guard';
+import type { Judgement } from '../policy/action';
+import { blockText } from './content';
+import { type Fields, fieldsOf, isObject, listOf, textOf } from './message';
+
+/** More than a record keeps, so that the record can say that it was capped. */
+const MAX_STREAMED_OUTPUT = 1024 * 1024;
+const FINAL_STATUSES: readonly unknown[] = ['completed', 'failed', 'cancelled'];
+
+export type ActionEntry = Extract<Entry, { type: 'action' }>;
+
+/** Output that arrives in pieces. */
+export class Output {
+  text = '';
+
+  append(more: string): void {
+    if (this.text.length < MAX_STREAMED_OUTPUT) this.text += more;
+  }
+}
+
+/** A tool call, merged from everything that the agent has said of it. */
+export class TrackedCall {
+  state: ToolCall;
+  /** The IDE knows of it. A hook can see a call before that, or one that is never reported. */
+  reported = false;
+  /** The agent has asked permission for it and said nothing of it since. */
+  justAsked = false;
+  /** Its title and output may quote a secret file, and stay out of the record. */
+  confidential = false;
+  /** What the gates made of it. */
+  judged: { entry: ActionEntry; gates: Set<Gate>; ruling: Ruling } | undefined;
+  private readonly streamed = new Output();
+  private rawOutput: unknown;
+
+  constructor(
+    toolCallId: string,
+    public event: string,
+  ) {
+    this.state = { toolCallId };
+  }
+
+  get done(): boolean {
+    return FINAL_STATUSES.includes(this.state.status);
+  }
+
+  /** Agents repeat fields as empty when they mean "unchanged", so an empty value overwrites nothing. */
+  merge(update: Fields): void {
+    const state = this.state as Fields;
+    for (const key of ['title', 'name', 'kind', 'status']) if (textOf(update[key])) state[key] = update[key];
+    for (const key of ['content', 'locations']) if (listOf(update[key]).length > 0) state[key] = update[key];
+    for (const key of ['rawInput', '_meta']) {
+      const value = update[key];
+      if (value) state[key] = isObject(value) ? { ...fieldsOf(state[key]), ...value } : value;
+    }
+    this.rawOutput = update.rawOutput ?? this.rawOutput;
+    const meta = fieldsOf(update._meta);
+    this.streamed.append(textOf(fieldsOf(meta.terminal_output_delta ?? meta.terminal_output).data) ?? '');
+  }
+
+  noteJudgement({ effects }: Judgement): void {
+    this.confidential ||= effects.some(({ target }) => isSecretPath(target));
+  }
+
+  /** A v2 `tool_call_content_chunk`. */
+  append(content: unknown): void {
+    const item = fieldsOf(content);
+    if (item.type === 'content') this.streamed.append(blockText(item.content));
+    else this.merge({ content: [...listOf(this.state.content), item] });
+  }
+
+  /** A finished call is kept only to recognise late updates. */
+  forgetContent(): void {
+    this.state = { toolCallId: this.state.toolCallId, status: this.state.status };
+    this.rawOutput = this.judged = undefined;
+    this.streamed.text = '';
+  }
+
+  /** The files that it says it works on. */
+  get paths(): string[] {
+    const places = [...listOf(this.state.locations), ...listOf(this.state.content)];
+    return places.flatMap((place) => textOf(fieldsOf(place).path) ?? []);
+  }
+
+  /** The terminals that it shows. */
+  get terminalIds(): string[] {
+    return listOf(this.state.content).flatMap((item) => textOf(fieldsOf(item).terminalId) ?? []);
+  }
+
+  get output(): string {
+    const { rawOutput } = this;
+    const shown = listOf(this.state.content).map((item) => blockText(fieldsOf(item).content));
+    return (
+      this.streamed.text ||
+      (textOf(rawOutput) ?? textOf(fieldsOf(rawOutput).output)) ||
+      shown.filter(Boolean).join('\n') ||
+      (rawOutput === undefined ? '' : JSON.stringify(rawOutput))
+    );
+  }
+}

@@ -1,0 +1,124 @@
+// What a `session/update` adds to the record.
+import type { Entry, SessionInfo } from '../audit/schema';
+import { isSecretPath } from '../audit/secret-files';
+import { blocksText, blockText, planEntries } from './content';
+import { type Fields, fieldsOf, listOf, textOf } from './message';
+import type { Session } from './session';
+import { Output, type TrackedCall } from './tracked-call';
+
+const WITHHELD = '[Not recorded: it may quote a secret.]';
+
+export interface UpdateSink {
+  emit(entry: Entry): void;
+  newId(): string;
+  /** The agent has told more of a tool call. Comes before that is recorded. */
+  callChanged(session: Session, call: TrackedCall): void;
+}
+
+/** The mode and model in a session's set-up result, or in an update of its options. */
+export function settingsIn(fields: Fields): SessionInfo {
+  const option = (category: string): string | undefined => {
+    const options = listOf(fields.configOptions).map(fieldsOf);
+    return textOf(options.find((each) => (each.category ?? each.configId ?? each.id) === category)?.currentValue);
+  };
+  return {
+    mode: option('mode') ?? textOf(fieldsOf(fields.modes ?? fields).currentModeId),
+    model: option('model') ?? textOf(fieldsOf(fields.models).currentModelId),
+  };
+}
+
+export function applyContentUpdate(session: Session, update: Fields, sink: UpdateSink): void {
+  switch (update.sessionUpdate) {
+    case 'agent_message_chunk':
+      stream(session, 'message', update.messageId, blockText(update.content), sink);
+      break;
+    case 'agent_thought_chunk':
+      stream(session, 'thought', update.messageId, blockText(update.content), sink);
+      break;
+    case 'agent_message':
+    case 'agent_thought': {
+      // The whole of a message that has just been streamed adds nothing.
+      if (session.stream && session.stream.messageId === update.messageId) break;
+      const type = update.sessionUpdate === 'agent_message' ? 'message' : 'thought';
+      stream(session, type, update.messageId, blocksText(update.content, ''), sink);
+      break;
+    }
+    case 'plan':
+    case 'plan_update':
+      session.stream = undefined;
+      session.plan ??= sink.newId();
+      sink.emit({
+        type: 'plan',
+        session: session.id,
+        event: session.plan,
+        entries: planEntries(update.plan ?? update),
+      });
+      break;
+    case 'tool_call':
+    case 'tool_call_update':
+      updateCall(session, update, sink);
+      break;
+    case 'tool_call_content_chunk':
+      session.calls.get(String(update.toolCallId))?.append(update.content);
+      break;
+    case 'terminal_update':
+    case 'terminal_output_chunk': {
+      const snapshot = textOf(fieldsOf(update.output).data);
+      const id = String(update.terminalId);
+      const output = (snapshot === undefined && session.terminals.get(id)) || new Output();
+      output.append(Buffer.from(snapshot ?? textOf(update.data) ?? '', 'base64').toString());
+      session.terminals.set(id, output);
+    }
+  }
+}
+
+function stream(
+  session: Session,
+  type: 'message' | 'thought',
+  messageId: unknown,
+  text: string,
+  sink: UpdateSink,
+): void {
+  if (text === '') return;
+  if (session.stream?.type !== type || session.stream.messageId !== messageId) {
+    session.stream = { type, messageId, event: sink.newId() };
+  }
+  sink.emit({ type, session: session.id, event: session.stream.event, text });
+}
+
+function updateCall(session: Session, update: Fields, sink: UpdateSink): void {
+  const id = String(update.toolCallId);
+  const known = session.calls.get(id);
+  const announced = update.sessionUpdate === 'tool_call';
+  // Details that trail in after a call's end are not a new call.
+  if (known?.done && !announced && update.status !== 'pending' && update.status !== 'in_progress') return;
+  const call = announced && known?.reported && known.justAsked ? session.newCall(id) : session.call(id);
+  const { title, status } = call.state;
+  const isNew = !call.reported;
+  call.merge(update);
+  call.reported = true;
+  call.justAsked = false;
+  call.confidential ||= call.state.kind !== 'execute' && call.paths.some(isSecretPath);
+  if (isNew) session.stream = undefined;
+  sink.callChanged(session, call);
+  if (isNew || call.state.title !== title || call.state.status !== status) sink.emit(toolEntry(session, call));
+  if (call.done) call.forgetContent();
+}
+
+function toolEntry(session: Session, call: TrackedCall): Entry {
+  const { title, name, kind, status, rawInput } = call.state;
+  const entry = {
+    type: 'tool',
+    session: session.id,
+    event: call.event,
+    title: textOf(call.confidential && kind !== 'execute' ? (name ?? kind) : title),
+    toolKind: textOf(kind),
+    status: textOf(status),
+  } as const;
+  if (!call.done) return entry;
+  const terminals = call.terminalIds.map((id) => session.terminals.get(id)?.text).join('');
+  for (const id of call.terminalIds) session.terminals.delete(id);
+  if (call.confidential) return { ...entry, output: status === 'completed' ? WITHHELD : undefined };
+  // An edit's input is its diff, which its action keeps.
+  return { ...entry, input: kind === 'edit' ? undefined : rawInput, output: terminals || call.output || undefined };
+}
