@@ -1,9 +1,10 @@
 // The life of a proxy: start the agent as early as possible, relay until it ends, leave nothing behind.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { agentName } from './agents/recognise';
+import { agentName, recognise } from './agents/recognise';
 import { withNodeOnPath, withoutOwnSecrets } from './environment';
 import type { Extension, Running } from './extension';
 import { dataFolder, privateFolder } from './home';
+import { judgeAllowLists } from './policy/allow-lists';
 import { watchPolicy } from './policy/file';
 import { startAgent } from './relay/agent-process';
 import { handOver, type Launch, statusOf } from './relay/child';
@@ -36,9 +37,17 @@ export async function run({ argv, agent: declared, root }: RunOptions): Promise<
   const info = { agent: agentName(argv, declared), command: argv };
   const extensions: Extension[] = [];
 
+  const use = { kind: 'setting', setting: 'agent', value: info.agent } as const;
+  if (judgeAllowLists(use, policy())) await (await import('./agents/admit')).admit(use, info, folder, policy);
+
   try {
-    const agent = await startAgent(launch);
-    const { connect } = await import('./connect');
+    const known = recognise(argv, declared);
+    const hook = known && (await (await import('./agents/install')).installHook(known, launch));
+    if (hook) extensions.push(hook);
+    const agent = await startAgent(extensions.at(-1)?.launch ?? launch);
+    const [{ connect }, { restrict }] = await Promise.all([import('./connect'), import('./agents/restrictions')]);
+    // First, so that the hook never sees what the allow-lists refuse.
+    extensions.unshift({ launch, attach: restrict });
     running = connect({ folder, policy, info, context: root ? 'root' : 'user', agent, extensions });
     const ended = running.relay.start();
     void ended.client.then(agent.dismiss);

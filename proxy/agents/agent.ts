@@ -1,8 +1,15 @@
 // What the guard knows about an agent. To add one, write a file that exports a KnownAgent and list it in recognise.ts.
 import type { Fields, Message } from '../acp/message';
+import type { Running } from '../extension';
 import type { Action } from '../policy/action';
 import type { Launch } from '../relay/child';
-import type { Interceptor } from '../relay/interceptor';
+
+export const OPENING_METHODS: ReadonlySet<unknown> = new Set([
+  'session/new',
+  'session/load',
+  'session/resume',
+  'session/fork',
+]);
 
 /** An ACP tool call with its updates merged. The agent wrote it, so any field may hold anything. */
 export interface ToolCall {
@@ -61,8 +68,8 @@ export interface Hook {
   amendSession?(params: Readonly<Fields>, link: HookLink): Fields;
   /** Why the hook will not run in a session that has just opened, where that can be told beforehand. */
   faultIn?(cwd: string, link: HookLink): string | undefined | Promise<string | undefined>;
-  /** For an agent whose hook is its own permission requests. It sees those that the guard has passed. */
-  answerRequests?(link: HookLink): Promise<Interceptor>;
+  /** For an agent that calls no server, and is guarded through its own permission requests. */
+  loadGate?(): Promise<(running: Running, link: HookLink) => void>;
 }
 
 export interface KnownAgent {

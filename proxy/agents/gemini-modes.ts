@@ -35,15 +35,31 @@ export function withoutGuard({ name: tool, server }: ToolUse, action: Action | u
 const WORD = /(?:[\w@%+=:,./^~-]|'[^']*'|"[^"$`\\]*")+/g;
 const SEPARATOR = /&&|\|\||[;|]/;
 
+/** A plain command has nothing but words and separators: no expansion, redirection or substitution. */
+function split(command: string): { plain: boolean; parts: string[] } {
+  const masked = command.replace(WORD, (word) => 'w'.repeat(word.length));
+  return {
+    plain: masked.split(SEPARATOR).every((part) => /^[w ]+$/.test(part)),
+    parts: [...masked.matchAll(/[^;&|\n()`]+/g)]
+      .map(({ 0: part, index }) => command.slice(index, index + part.length).trim())
+      .filter(Boolean),
+  };
+}
+
+/** What Gemini's "Allow for this session" stands for: a command's programs, all edits, or one tool. */
+export function grantsOf({ name, server }: ToolUse, action: Action): string[] {
+  if (server) return [`${server}/${name}`];
+  if (action.kind === 'write')
+    return action.changes.map(({ path }) => (BUILD_FILE.test(basename(path)) ? path : 'edits'));
+  if (action.kind !== 'command') return [name];
+  const { plain, parts } = split(action.command);
+  return (plain ? parts.map((part) => part.split(' ', 1)[0]) : [action.command]).map((program) => `run ${program}`);
+}
+
 function commandWithoutGuard(command: string, folder: string | undefined, { mode, cwd, ownRule }: Setup): Decision {
   const ruleFor = (text: string): Decision | undefined =>
     ownRule({ tool: 'run_shell_command', mode, args: { command: text.trim() } });
-  // Plain: nothing but words and separators, so no expansion, redirection or substitution.
-  const masked = command.replace(WORD, (word) => 'w'.repeat(word.length));
-  const plain = masked.split(SEPARATOR).every((part) => /^[w ]+$/.test(part));
-  const parts = [...masked.matchAll(/[^;&|\n()`]*w[^;&|\n()`]*/g)].map(({ 0: part, index }) =>
-    command.slice(index, index + part.length),
-  );
+  const { plain, parts } = split(command);
   const own = [command, ...parts].map(ruleFor);
   if (own.includes('deny') && (plain || own[0] === 'deny')) return 'deny';
   // A wrapper such as `sh -c '…'` must not hide a command from the user's rules.

@@ -116,6 +116,6 @@ export const gemini: KnownAgent = {
       return managed ? `Gemini ignores --admin-policy while ${folder} holds policies` : undefined;
     },
 
-    answerRequests: async (link) => (await import('./gemini-requests')).answerRequests(link),
+    loadGate: async () => (await import('./gemini-gate')).attachGate,
   },
 };

@@ -169,7 +169,7 @@ describe('a reported call', () => {
   test.each([
     [
       { kind: 'execute', rawInput: { command: ['bash', '-lc', "echo 'a b'"], workdir: 'sub' } },
-      { kind: 'command', command: "bash -lc 'echo '\\''a b'\\'''", cwd: '/app/sub' },
+      { kind: 'command', command: "echo 'a b'", cwd: '/app/sub' },
     ],
     [
       { kind: 'execute', title: '`make test`' },

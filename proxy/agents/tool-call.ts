@@ -1,4 +1,5 @@
 // From a tool call, as a hook or ACP shows it, to the action that the judge is asked about.
+import { commandLine } from '../acp/command-line';
 import { type Fields, fieldsOf, listOf, textOf, textsOf } from '../acp/message';
 import type { Action, FileChange } from '../policy/action';
 import { fetchUrl, firstText, pathOf, read, run, search, write, writes } from './actions';
@@ -109,12 +110,6 @@ function fileChanges(
 }
 
 function commandIn(input: Readonly<Fields>): string | undefined {
-  const command = input.command ?? input.cmd;
-  if (command === undefined) return undefined;
-  const words = [...textsOf(command), ...textsOf(input.args)].map(shellWord);
-  return [textOf(command) ?? [], words].flat().join(' ') || undefined;
-}
-
-function shellWord(word: string): string {
-  return /^[\w./:@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  const [program, ...args] = textsOf([input.command ?? input.cmd].flat());
+  return program && commandLine(program, [...args, ...textsOf(input.args)]);
 }
