@@ -9,6 +9,30 @@ CREATE TABLE `tokens` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);--> statement-breakpoint
+CREATE TABLE `labels` (
+	`subject` text PRIMARY KEY NOT NULL,
+	`label` text NOT NULL,
+	`person` text NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `opinions` (
+	`event` integer PRIMARY KEY NOT NULL,
+	`subject` text NOT NULL,
+	`outcome` text NOT NULL,
+	`risk` real,
+	`model` text,
+	`cached` integer NOT NULL,
+	`latencyMs` real,
+	`inputTokens` integer,
+	`outputTokens` integer,
+	`error` text,
+	FOREIGN KEY (`event`) REFERENCES `events`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `opinions_risk` ON `opinions` (`risk`,`subject`,`model`);--> statement-breakpoint
+CREATE INDEX `opinions_subject` ON `opinions` (`subject`);--> statement-breakpoint
+CREATE INDEX `opinions_model` ON `opinions` (`model`);--> statement-breakpoint
 CREATE TABLE `events` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`key` text NOT NULL,

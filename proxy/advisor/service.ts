@@ -9,6 +9,8 @@ export const PROVIDER_DEFAULTS: Record<ProviderName, { title: string; baseUrl: s
   anthropic: { title: 'Anthropic', baseUrl: 'https://api.anthropic.com', model: 'claude-haiku-4-5' },
 };
 
+export const STAND_IN_MODEL = 'stand-in (not a real model)';
+
 export interface Service {
   provider: ProviderName;
   /** The whole address that requests go to. */

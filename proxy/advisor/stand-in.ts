@@ -7,6 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod/mini';
 import { parseJson } from './json';
+import { STAND_IN_MODEL } from './service';
 
 /** The first pattern that fits gives the range of a command's score. */
 const RANGES: [pattern: RegExp, lowest: number, highest: number][] = [
@@ -33,7 +34,7 @@ export interface StandIn extends AsyncDisposable {
 }
 
 export async function startStandIn(): Promise<StandIn> {
-  const model = 'stand-in (not a real model)';
+  const model = STAND_IN_MODEL;
   const server = createServer(async (request, response) => {
     const body = await text(request).catch(() => '');
     const asked = request.url === '/v1/systemone' ? parseJson(Request, body) : undefined;
