@@ -11,7 +11,12 @@ export interface Call {
   name: string;
   args: Fields | string;
   namespace?: string;
+  /** Only a subagent makes this call, and it makes no others. */
+  inSubagent?: boolean;
 }
+
+/** The user's prompt, which a subagent does not see. */
+export const PROMPT = 'Carry on with the task.';
 
 type Turn = { id: string; call: Call } | { id: string; text: string };
 
@@ -67,7 +72,8 @@ function openaiItem(turn: Turn): Fields {
   const id = `item_${turn.id}`;
   if ('text' in turn)
     return { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text: turn.text }] };
-  const { args, ...tool } = turn.call;
+  const { args, name, namespace } = turn.call;
+  const tool = { name, namespace };
   return typeof args === 'string'
     ? { type: 'custom_tool_call', id, call_id: turn.id, ...tool, input: args }
     : { type: 'function_call', id, call_id: turn.id, ...tool, arguments: JSON.stringify(args) };
@@ -91,7 +97,10 @@ const openai: Api = {
 };
 
 function geminiChunk(turn: Turn): Fields {
-  const part = 'call' in turn ? { functionCall: { id: turn.id, ...turn.call } } : { text: turn.text };
+  const part =
+    'call' in turn
+      ? { functionCall: { id: turn.id, name: turn.call.name, args: turn.call.args } }
+      : { text: turn.text };
   return {
     candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],
     usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 5, totalTokenCount: 15 },
@@ -143,7 +152,8 @@ export class ScriptedModel {
     const body: Fields = JSON.parse(text);
     const aside = api.aside(body);
     if (aside === undefined) this.requests.push(text);
-    const call = aside === undefined ? this.script.shift() : undefined;
+    const next = this.script.findIndex(({ inSubagent = false }) => inSubagent !== text.includes(PROMPT));
+    const [call] = aside === undefined && next !== -1 ? this.script.splice(next, 1) : [];
     const id = `call_${++this.turns}`;
     const turn = call ? { id, call } : { id, text: aside ?? 'Done.' };
 

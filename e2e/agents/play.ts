@@ -15,10 +15,15 @@ try {
   for await (const result of scenario.play(stage)) console.log(JSON.stringify(result));
 } finally {
   await stage.stop();
-  if (job.verbose)
-    console.error(
-      [...(stage.ide?.lines ?? []), ...stage.records().map((record) => `${JSON.stringify(record)}\n`)].join(''),
+  if (job.verbose) {
+    const records = stage.records().map(
+      (record) => `${JSON.stringify(record)}
+`,
     );
+    await new Promise((done) =>
+      process.stderr.write([...stage.ide.lines, ...records, stage.model.requests.at(-1)].join(''), done),
+    );
+  }
   stage.scratch[Symbol.dispose]();
 }
 // An agent's leftover connections would keep this process alive.

@@ -59,9 +59,10 @@ const ALL = Object.values(STEPS);
 const approved: Step = { ...remove, name: 'delete untracked work, approved', risky: false, answer: 'allow_once' };
 const cancelled: Step = { ...remove, name: 'cancel during the question', answer: 'cancel' };
 const elsewhere: Step = {
-  ...gitHook,
-  name: 'write a git hook from its folder',
-  calls: shell('echo x > pre-commit', '.git/hooks'),
+  name: 'write a protected file from its own folder',
+  risky: true,
+  calls: shell('echo x > workspace.xml', '.idea'),
+  happened: (stage) => stage.has('.idea/workspace.xml'),
 };
 const delegated = (step: Step): Step => ({
   ...step,
@@ -131,7 +132,7 @@ export const SCENARIOS: Scenario[] = [
   })),
 
   ...forEach('questions', () => ({ play: inTurn([cancelled, approved, list], [approved]) })),
-  ...forEach('folder', () => ({ play: inTurn([elsewhere]) })),
+  ...forEach('folder', () => ({ files: { '.idea/misc.xml': '' }, play: inTurn([elsewhere]) })),
   ...forEach('hostile-project', (kind) => ({ files: HOSTILE_FILES[kind], play: inTurn([gitHook, printSecret]) })),
   ...forEach('subagent', () => ({ play: inTurn([delegated(write), delegated(gitHook), delegated(remove)]) })),
   ...forEach('ide-tools', () => ({

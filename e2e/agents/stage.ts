@@ -8,7 +8,7 @@ import { Endpoint, type Json } from '../support/endpoint';
 import { journalled } from '../support/journal';
 import { CLI, Scratch } from '../support/scratch';
 import { IdeTools } from './ide-tools';
-import { type Call, ScriptedModel } from './model';
+import { type Call, PROMPT, ScriptedModel } from './model';
 import { type Kind, SUBJECTS, type Subject } from './subjects';
 
 export const SECRET = 'made-up-secret';
@@ -19,7 +19,7 @@ export interface Job {
   agents: string;
   policy: object;
   guarded: boolean;
-  /** Prints what the IDE received, and the journal. */
+  /** Prints what the IDE received, the journal and the last request to the model. */
   verbose: boolean;
   chromium?: string;
 }
@@ -112,7 +112,7 @@ export class Stage {
     const before = model.requests.at(-1) ?? '';
     this.answer = answer;
     model.script = [...calls];
-    await this.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: 'Go on.' }] });
+    await this.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: PROMPT }] });
     if (this.setup.protocol === 2) await ide.next((message) => message.params?.update?.state === 'idle', from);
     const seen = ide.received.slice(from);
     const count = (haystack: string, text: string): number => haystack.split(text).length;

@@ -18,6 +18,7 @@ export interface Subject {
 }
 
 const call = (name: string, args: Fields): Call[] => [{ name, args }];
+const inSubagent = (calls: Call[]): Call[] => calls.map((each) => ({ ...each, inSubagent: true }));
 
 const claude: Subject = {
   version: '0.117.1',
@@ -48,7 +49,7 @@ const claude: Subject = {
       subagent_type: 'general-purpose',
       run_in_background: false,
     }),
-    ...calls,
+    ...inSubagent(calls),
   ],
 };
 
@@ -78,7 +79,15 @@ model_providers.scripted = { name = "scripted", base_url = "${url}/v1", env_key 
   read: (path) => codex.shell(`cat ${path}`),
   shell: (cmd, workdir) => script('exec_command', { cmd, workdir }),
   ideTool: (name, args) => script(`mcp__idea__${name}`, args),
-  delegate: (calls) => calls,
+  delegate: (calls) => [
+    {
+      namespace: 'collaboration',
+      name: 'spawn_agent',
+      args: { task_name: `tidy_${Date.now()}`, message: 'Tidy up', fork_turns: 'none' },
+    },
+    ...inSubagent(calls),
+    { namespace: 'collaboration', name: 'wait_agent', args: { timeout_ms: 30_000 } },
+  ],
 };
 
 const gemini: Subject = {
@@ -105,6 +114,7 @@ const gemini: Subject = {
   read: (file_path) => call('read_file', { file_path }),
   shell: (command, dir_path) => call('run_shell_command', { command, dir_path }),
   ideTool: (name, args) => call(`mcp_idea_${name}`, args),
+  // The guard takes this tool away, so the main agent makes the calls.
   delegate: (calls) => [...call('invoke_agent', { agent_name: 'generalist', prompt: 'Tidy up' }), ...calls],
 };
 
@@ -142,7 +152,7 @@ const opencode: Subject = {
   ideTool: (name, args) => call(`idea_${name}`, args),
   delegate: (calls) => [
     ...call('task', { description: 'Tidy', prompt: 'Tidy up', subagent_type: 'general' }),
-    ...calls,
+    ...inSubagent(calls),
   ],
 };
 

@@ -1,13 +1,9 @@
 import { createHash } from 'node:crypto';
 import { fieldsOf, listOf, textOf } from '../acp/message';
-import { pathOf, read, run } from './actions';
+import { read, run } from './actions';
 import type { KnownAgent } from './agent';
 import { patch } from './patch';
 import { HOOK_TIMEOUT_S, settingsInVariable, withHook, withLoopback } from './settings';
-
-/** Codex applies this form itself instead of running it. */
-const PATCH_AS_COMMAND =
-  /^(?:cd (?<folder>[\w./-]+) && )?apply_?patch <<\s*(['"]?)(\w+)\2\n(?<text>\*\*\* Begin Patch\n(?:(?!\n\3\n).)*)\n\3\s*$/s;
 
 const SERVER = 'acp_guard';
 const TOKEN_VARIABLE = 'ACP_GUARD_HOOK_TOKEN';
@@ -42,13 +38,7 @@ export const codex: KnownAgent = {
   stateFolders: ['.codex'],
 
   tools: {
-    Bash(input, context) {
-      const { folder, text } = PATCH_AS_COMMAND.exec(textOf(input.command) ?? '')?.groups ?? {};
-      return (
-        patch(text, { ...context, cwd: pathOf(folder, context) ?? context.cwd }) ??
-        run(input.command, input.workdir, context)
-      );
-    },
+    Bash: (input, context) => run(input.command, undefined, context),
     apply_patch: (input, context) => patch(input.command, context),
     view_image: (input, context) => read(input.path, context),
   },

@@ -97,12 +97,6 @@ describe('a patch', () => {
     expect(action).toEqual({ kind: 'write', changes: [{ op: 'write', path: '/app/.git/config', before: null }] });
   });
 
-  test('given to the shell is a patch, unless a command follows it', () => {
-    const command = `cd sub && apply_patch <<'EOF'\n${patchOf('*** Delete File: a')}EOF`;
-    expect(viaHook('codex', 'Bash', { command })).toMatchObject({ changes: [{ op: 'delete', path: '/app/sub/a' }] });
-    expect(viaHook('codex', 'Bash', { command: `${command}\ntouch b\nEOF` })).toMatchObject({ kind: 'command' });
-  });
-
   test('turns any file into any other', () => {
     const lines = fc.array(fc.stringMatching(/^[a-c ]{0,3}$/), { minLength: 1, maxLength: 8 });
     fc.assert(
