@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import { watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-export const TOPICS = ['events', 'incidents', 'policy', 'advisor', 'proxies', 'tokens'] as const;
+export const TOPICS = ['events', 'incidents', 'policy', 'advisor', 'proxies', 'tokens', 'settings'] as const;
 export type Topic = (typeof TOPICS)[number];
 
 const SIGNAL_FILE = 'changed';

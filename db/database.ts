@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import type { SQL } from 'drizzle-orm';
 import { type BetterSQLite3Database, drizzle } from 'drizzle-orm/better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { SQLiteSyncDialect } from 'drizzle-orm/sqlite-core';
 import { codeOf, messageOf, UserError } from '../proxy/errors';
 import { privateFolder } from '../proxy/home';
 import { Changes } from './changes';
@@ -61,4 +63,12 @@ export function perDatabase<Made>(make: (db: Db) => Made): (db: Db) => Made {
     if (!made.has(db)) made.set(db, make(db));
     return made.get(db) as Made;
   };
+}
+
+const dialect = new SQLiteSyncDialect();
+
+/** A query's rows as arrays, one at a time, which Drizzle cannot do. Leaving the loop ends the query. */
+export function iterate<Row extends unknown[]>(db: Db, query: SQL): Iterable<Row> {
+  const { sql, params } = dialect.sqlToQuery(query);
+  return db.$client.prepare<unknown[], Row>(sql).raw().iterate(params);
 }

@@ -22,7 +22,7 @@ function mergeInfo(session: SessionRow, update: SessionInfo, time: number): void
     session.infoTimes[key] = time;
   }
   const { info } = session;
-  for (const key of ['title', 'person', 'host', 'project', 'agent', 'ide', 'model'] as const) {
+  for (const key of ['acpId', 'title', 'person', 'host', 'project', 'agent', 'ide', 'model'] as const) {
     session[key] = info[key] ?? session[key];
   }
   session.source = session.key.startsWith(SERVER_SESSION) ? 'server' : (info.source ?? null);

@@ -1,5 +1,7 @@
+import { TRPCError } from '@trpc/server';
 import type { Db } from '../db/database';
 import type { Role } from '../db/schema/access';
+import type { PolicyService } from './policy/service';
 
 /** What every part of a running server shares. */
 export interface App {
@@ -8,6 +10,9 @@ export interface App {
   folder: string;
   /** Where browsers reach it, without a final slash. */
   address: string;
+  policy: PolicyService;
+  /** It serves sample data from a folder of its own. */
+  demo?: boolean;
   /** The journals whose proxies are connected now. Their open sessions are live. */
   liveJournals: Set<string>;
   /** Aborts when the server begins to stop. */
@@ -35,4 +40,13 @@ const GRANTS: Record<Caller['role'], Role[]> = {
   proxy: ['proxy'],
 };
 
-export const mayActAs = (caller: Caller, role: Role): boolean => GRANTS[caller.role].includes(role);
+export function authorise(caller: Caller | undefined, role: Role): Caller {
+  if (!caller)
+    throw new TRPCError({
+      code: 'UNAUTHORIZED',
+      message: 'This needs a valid token. To sign in, run "acp-guard open".',
+    });
+  if (!GRANTS[caller.role].includes(role))
+    throw new TRPCError({ code: 'FORBIDDEN', message: `This needs the ${role} role.` });
+  return caller;
+}

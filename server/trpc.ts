@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import en from 'zod/v4/locales/en.js';
 import type { Role } from '../db/schema/access';
 import { UserError } from '../proxy/errors';
-import { type Context, mayActAs } from './context';
+import { authorise, type Context } from './context';
 
 z.config(en());
 
@@ -17,10 +17,8 @@ const t = initTRPC
   });
 
 function procedureFor(role: Role) {
-  return t.procedure.meta({ role }).use(async ({ ctx: { caller }, next }) => {
-    if (!caller) throw new TRPCError({ code: 'UNAUTHORIZED', message: 'Sign in first: run `acp-guard open`.' });
-    if (!mayActAs(caller, role)) throw new TRPCError({ code: 'FORBIDDEN', message: `This needs the ${role} role.` });
-    const result = await next({ ctx: { caller } });
+  return t.procedure.meta({ role }).use(async ({ ctx, next }) => {
+    const result = await next({ ctx: { caller: authorise(ctx.caller, role) } });
     if (!result.ok && result.error.cause instanceof UserError) {
       throw new TRPCError({ code: 'BAD_REQUEST', cause: result.error.cause });
     }

@@ -69,6 +69,7 @@ CREATE TABLE `sessions` (
 	`owner` text,
 	`journal` text,
 	`source` text,
+	`acpId` text,
 	`title` text,
 	`person` text,
 	`host` text,
@@ -112,11 +113,13 @@ CREATE TABLE `tallies` (
 	`hour` integer NOT NULL,
 	`shape` integer NOT NULL,
 	`session` integer NOT NULL,
+	`outcome` text,
 	`count` integer NOT NULL,
-	PRIMARY KEY(`session`, `shape`, `hour`)
+	PRIMARY KEY(`hour`, `shape`, `session`)
 );
 --> statement-breakpoint
-CREATE INDEX `tallies_hour` ON `tallies` (`hour`,`shape`,`session`,`count`);--> statement-breakpoint
+CREATE INDEX `tallies_session` ON `tallies` (`session`,`hour`,`shape`,`count`);--> statement-breakpoint
+CREATE INDEX `tallies_hour` ON `tallies` (`hour`,`outcome`,`shape`,`session`,`count`);--> statement-breakpoint
 CREATE INDEX `tallies_shape` ON `tallies` (`shape`,`hour`,`session`,`count`);--> statement-breakpoint
 CREATE TABLE `incident_log` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,

@@ -2,7 +2,10 @@
 import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
 import { type Db, transaction } from '../database';
 import { events, records, sessions, tallies } from '../schema/events';
-import { dropEmptyIncidents } from './incidents';
+import { dropEmptyIncidents, openEvidence } from './incidents';
+import { among } from './load';
+
+const SESSIONS_AT_ONCE = 10;
 
 function removeSession(db: Db, session: number): void {
   const positions = sql`(select id from events where session = ${session})`;
@@ -30,4 +33,15 @@ function removeSessions(db: Db, which: SQL | undefined, limit: number = -1): num
 /** Returns how many sessions it removed. */
 export function removeSampleSessions(db: Db): number {
   return removeSessions(db, eq(sessions.source, 'sample'));
+}
+
+/** The sessions that have been silent since before `time`, but for those with evidence of an open incident. */
+function isExpired(db: Db, time: number): SQL {
+  return sql`${sessions.lastAt} < ${time}
+    and ${sessions.id} not in (select ${events.session} from ${events} where ${among(events.id, openEvidence(db))})`;
+}
+
+/** Removes a few expired sessions, so that one call is short. Returns how many. */
+export function removeExpiredSessions(db: Db, time: number): number {
+  return removeSessions(db, isExpired(db, time), SESSIONS_AT_ONCE);
 }

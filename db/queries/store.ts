@@ -5,11 +5,11 @@ import { type AuditRecord, RECORD_VERSION, type RecordOf } from '../../proxy/aud
 import { type Db, perDatabase, transaction } from '../database';
 import { type AuditEvent, foldEvent, hourOf, POSITIONS_PER_MS, positionAt } from '../event';
 import { sessions } from '../schema/events';
+import { SHAPE_KEYS } from '../search/keys';
 import { ANY_TAG, indexedText, sessionTag, shapeTag } from '../search/words';
 import { foldSession, SERVER_SESSION, type SessionRow } from '../session';
 import { trackOpinions } from './advisor';
 import { trackIncidents } from './incidents';
-import { SHAPE_KEYS } from './shapes';
 
 export interface Sender {
   /** The name on the token. Without one, the records come from this machine, and may name their own person. */
@@ -71,7 +71,7 @@ const statements = perDatabase((db) => {
     addShape: prepare(`insert into shapes (key, ${SHAPE_KEYS}) values (?, ${SHAPE_KEYS.map(() => '?')})`),
     outcomeOf: prepare<AuditEvent['outcome'] | null>('select outcome from shapes where id = ?').pluck(),
     tally: prepare(
-      'insert into tallies (hour, shape, session, count) values (?, ?, ?, ?) on conflict do update set count = count + excluded.count',
+      'insert into tallies (hour, shape, session, count, outcome) values (?, ?, ?, ?, ?) on conflict do update set count = count + excluded.count',
     ),
     index: prepare('insert or replace into words (rowid, command, path, text, tags) values (?, ?, ?, ?, ?)'),
   };
@@ -86,7 +86,10 @@ class Batch {
   private readonly shapes = new Map<string, number>();
   /** The next free position in each millisecond, by its first. */
   private readonly free = new Map<number, number>();
-  private readonly tallies = new Map<string, [hour: number, shape: number, session: number, count: number]>();
+  private readonly tallies = new Map<
+    string,
+    [hour: number, shape: number, session: number, count: number, outcome: string | null]
+  >();
 
   constructor(
     private readonly db: Db,
@@ -129,7 +132,7 @@ class Batch {
     trackOpinions(this.db, actions);
     for (const { event, session, shape } of changes) {
       this.sql.index.run(
-        event.position,
+        BigInt(event.position),
         ...indexedText(event),
         `${ANY_TAG} ${sessionTag(session.id)} ${shapeTag(shape)}`,
       );
@@ -216,7 +219,7 @@ class Batch {
     const key = `${hour} ${shape} ${session.id}`;
     const tally = this.tallies.get(key);
     if (tally) tally[3] += by;
-    else this.tallies.set(key, [hour, shape, session.id, by]);
+    else this.tallies.set(key, [hour, shape, session.id, by, outcome ?? null]);
   }
 }
 

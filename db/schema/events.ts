@@ -3,6 +3,8 @@ import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'driz
 import type { SessionInfo } from '../../proxy/audit/schema';
 import type { AuditEvent } from '../event';
 
+type Known<Key extends keyof AuditEvent> = NonNullable<AuditEvent[Key]>;
+
 export const journals = sqliteTable('journals', {
   id: integer().primaryKey(),
   key: text().notNull().unique(),
@@ -34,7 +36,8 @@ export const sessions = sqliteTable('sessions', {
   owner: text(),
   /** The journal of the proxy that last started it. */
   journal: text(),
-  source: text().$type<SessionInfo['source'] | 'server'>(),
+  source: text().$type<NonNullable<SessionInfo['source']> | 'server'>(),
+  acpId: text(),
   title: text(),
   person: text(),
   host: text(),
@@ -66,16 +69,16 @@ export const shapes = sqliteTable('shapes', {
   /** The other columns as one string. */
   key: text().notNull().unique(),
   type: text().$type<AuditEvent['type']>().notNull(),
-  kind: text().$type<AuditEvent['kind']>(),
-  gate: text().$type<AuditEvent['gate']>(),
-  decision: text().$type<AuditEvent['decision']>(),
+  kind: text().$type<Known<'kind'>>(),
+  gate: text().$type<Known<'gate'>>(),
+  decision: text().$type<Known<'decision'>>(),
   rule: text(),
-  layer: text().$type<AuditEvent['layer']>(),
-  outcome: text().$type<AuditEvent['outcome']>(),
-  answer: text().$type<AuditEvent['answer']>(),
-  advisor: text().$type<AuditEvent['advisor']>(),
+  layer: text().$type<Known<'layer'>>(),
+  outcome: text().$type<Known<'outcome'>>(),
+  answer: text().$type<Known<'answer'>>(),
+  advisor: text().$type<Known<'advisor'>>(),
   code: text(),
-  level: text().$type<AuditEvent['level']>(),
+  level: text().$type<Known<'level'>>(),
 });
 
 export const events = sqliteTable(
@@ -104,11 +107,14 @@ export const tallies = sqliteTable(
     hour: integer().notNull(),
     shape: integer().notNull(),
     session: integer().notNull(),
+    /** The shape's, so that a histogram reads one index in order. */
+    outcome: text().$type<Known<'outcome'>>(),
     count: integer().notNull(),
   },
   (table) => [
-    primaryKey({ columns: [table.session, table.shape, table.hour] }),
-    index('tallies_hour').on(table.hour, table.shape, table.session, table.count),
+    primaryKey({ columns: [table.hour, table.shape, table.session] }),
+    index('tallies_session').on(table.session, table.hour, table.shape, table.count),
+    index('tallies_hour').on(table.hour, table.outcome, table.shape, table.session, table.count),
     index('tallies_shape').on(table.shape, table.hour, table.session, table.count),
   ],
 );

@@ -1,0 +1,132 @@
+// Turns a query into what the indexes understand: a range of positions, lists of shapes and sessions, a text match.
+import { and, or, type SQL, sql } from 'drizzle-orm';
+import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+import type { Db } from '../database';
+import { positionAt } from '../event';
+import { among } from '../queries/load';
+import { events, sessions, shapes } from '../schema/events';
+import { isKeyOf, type KeyOf } from './keys';
+import { parseQuery, parseTime, type Term } from './parse';
+import { ANY_TAG, sessionTag, shapeTag, words } from './words';
+
+export const END = Number.MAX_SAFE_INTEGER;
+
+/** Up to this many shapes or sessions go into a text match, where the index skips what they rule out. */
+const MAX_TAGS = 128;
+
+export interface Plan {
+  /** Positions, `from` included and `to` not. */
+  from: number;
+  to: number;
+  shapes?: number[];
+  sessions?: number[];
+  /** Only these positions. */
+  only?: number[];
+  /** An FTS5 expression. */
+  match?: string;
+  /** What the indexes cannot tell about an event, which is then checked one by one. */
+  check?: SQL;
+}
+
+/** Equal in any letter case, where `*` stands for any text. */
+export function resembles(column: SQLiteColumn, value: string): SQL {
+  return sql`${column} like ${value.replace(/[\\%_]/g, '\\$&').replaceAll('*', '%')} escape '\\'`;
+}
+
+function sessionHas(key: KeyOf<'session'>, value: string): SQL | undefined {
+  if (key === 'session') return or(resembles(sessions.key, value), sql`${sessions.acpId} = ${value}`);
+  if (key !== 'project') return resembles(sessions[key], value);
+  return or(...[value, `*/${value}`, `*\\${value}`].map((pattern) => resembles(sessions.project, pattern)));
+}
+
+/** The ids that pass the terms. Values of one key are alternatives, even in separate terms. */
+function idsWhere(
+  db: Db,
+  table: typeof shapes | typeof sessions,
+  terms: Term[],
+  has: (key: never, value: string) => SQL | undefined,
+): number[] | undefined {
+  if (terms.length === 0) return undefined;
+  const any = (chosen: Term[]): SQL | undefined => {
+    const conditions = chosen.flatMap(({ key, values }) => values.map((value) => has(key as never, value)));
+    return conditions.length > 0
+      ? sql`(case ${sql.join(conditions.map((each) => sql`when ${each} then 1 `))} else 0 end)`
+      : undefined;
+  };
+  const keys = new Set(terms.map(({ key }) => key));
+  const required = [...keys].map((key) => any(terms.filter((term) => term.key === key && !term.negated)));
+  const excluded = any(terms.filter(({ negated }) => negated));
+  const rows = db
+    .select({ id: table.id })
+    .from(table)
+    .where(and(...required, excluded && sql`not ${excluded}`))
+    .values();
+  return rows.flat() as number[];
+}
+
+const hasWords = ({ values }: Term): boolean => /[\p{L}\p{N}]/u.test(values.join());
+
+function phrase({ key, values: [text = ''] }: Term): string {
+  return `${key ? `${key} : ` : ''}"${words(text).replaceAll('"', ' ')}"${text.endsWith('*') ? ' *' : ''}`;
+}
+
+function matchOf(terms: Term[], plan: Plan): string {
+  const tags = [plan.shapes?.map(shapeTag), plan.sessions?.map(sessionTag)].flatMap((list) =>
+    list?.length && list.length <= MAX_TAGS ? `(${list.join(' OR ')})` : [],
+  );
+  const required = [...terms.filter(({ negated }) => !negated).map(phrase), ...tags].join(' AND ');
+  return [`(${required || ANY_TAG})`, ...terms.filter(({ negated }) => negated).map(phrase)].join(' NOT ');
+}
+
+/** `session` narrows the query to one session, by its row id. */
+export function planQuery(
+  db: Db,
+  query: string,
+  { now = Date.now(), session }: { now?: number; session?: number } = {},
+): Plan {
+  const terms = parseQuery(query);
+  const positions = (name: KeyOf<'time'>): number[] =>
+    terms.flatMap(({ key, values }) => (key === name ? values.map((value) => positionAt(parseTime(value, now))) : []));
+  const plan: Plan = {
+    from: Math.max(0, ...positions('since')),
+    to: Math.min(END, ...positions('until')),
+    shapes: idsWhere(
+      db,
+      shapes,
+      terms.filter(({ key }) => isKeyOf(key, 'shape')),
+      (key: KeyOf<'shape'>, value) => resembles(shapes[key], value),
+    ),
+    sessions: idsWhere(
+      db,
+      sessions,
+      terms.filter(({ key }) => isKeyOf(key, 'session')),
+      sessionHas,
+    ),
+  };
+  if (session !== undefined) plan.sessions = plan.sessions?.filter((id) => id === session) ?? [session];
+
+  const ids = (negated: boolean): string[] =>
+    terms.flatMap((term) => (term.key === 'event' && term.negated === negated ? term.values : []));
+  if (ids(false).length > 0) {
+    plan.only = db
+      .select({ id: events.id })
+      .from(events)
+      .where(among(events.key, ids(false)))
+      .values()
+      .flat() as number[];
+  }
+
+  const texts = terms.filter(({ key, values }) => (key ? isKeyOf(key, 'text') : values[0] && values[0] !== '*'));
+  const worded = texts.filter(hasWords);
+  if (worded.length > 0) plan.match = matchOf(worded, plan);
+  // Punctuation is not indexed. Beside words it is left aside; alone it is looked for in the summary.
+  const symbols = worded.some(({ negated }) => !negated) ? [] : texts.filter((term) => !hasWords(term));
+  plan.check = and(
+    ...symbols.map(({ negated, values }) => sql`(instr(${events.summary}, ${values[0]}) = 0) = ${Number(negated)}`),
+    ids(true).length > 0 ? sql`not ${among(events.key, ids(true))}` : undefined,
+  );
+  return plan;
+}
+
+/** Whether the tallies can count it. */
+export const isTallied = ({ match, only, check }: Plan): boolean => !match && !only && !check;

@@ -1,0 +1,50 @@
+// The browsers' WebSocket, which carries subscriptions.
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { getWSConnectionHandler } from '@trpc/server/adapters/ws';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { type Access, bearerOf } from './access';
+import { type App, authorise } from './context';
+import { logFault } from './requests';
+import { appRouter } from './router';
+
+const MAX_MESSAGE_BYTES = 64 * 1024;
+/** A browser that leaves this much unread is dropped. It resumes when it connects again. */
+const MAX_UNREAD_BYTES = 4 * 2 ** 20;
+const SIGN_IN_MS = 10_000;
+
+export function browserSockets(
+  app: App,
+  access: Access,
+): (request: IncomingMessage, socket: Duplex, head: Buffer) => void {
+  const wss = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+  const signedIn = new WeakSet<WebSocket>();
+  const serve = getWSConnectionHandler({
+    wss,
+    router: appRouter,
+    keepAlive: { enabled: true, pongWaitMs: 30_000 },
+    // A browser cannot set headers on a WebSocket, so its token comes in the first message.
+    createContext: ({ req, res, info }) => {
+      const caller = authorise(
+        access.identify(req, info.connectionParams?.token ?? bearerOf(req), req.socket),
+        'reviewer',
+      );
+      signedIn.add(res);
+      return { ...app, caller };
+    },
+    onError: (fault) => fault.path !== undefined && logFault(fault),
+  });
+  const dropIfStalled = (client: WebSocket): void => {
+    if (client.bufferedAmount > MAX_UNREAD_BYTES) client.terminate();
+  };
+  app.db.changes.on('change', () => wss.clients.forEach(dropIfStalled));
+  app.stopping.addEventListener('abort', () => {
+    for (const client of wss.clients) client.terminate();
+  });
+  return (request, socket, head) =>
+    wss.handleUpgrade(request, socket, head, (client) => {
+      setTimeout(() => signedIn.has(client) || client.terminate(), SIGN_IN_MS).unref();
+      client.on('message', () => dropIfStalled(client));
+      serve(client, request);
+    });
+}

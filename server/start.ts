@@ -1,0 +1,90 @@
+// Puts the server together: one process, one database, one port.
+import { once } from 'node:events';
+import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
+import { TRPCError } from '@trpc/server';
+import { openDatabase } from '../db/database';
+import { announceServer, ownerToken, runningServer } from '../proxy/audit/destination';
+import { UserError } from '../proxy/errors';
+import { Access, bearerOf } from './access';
+import { type App, authorise } from './context';
+import { checkHostAndOrigin, checkNetwork, isAcpGuard, listen, type NetworkOptions } from './network';
+import { PolicyService } from './policy/service';
+import { handleRequests, pathOf, refusalOf } from './requests';
+import { startRetention } from './retention';
+import { browserSockets } from './sockets';
+
+/** How long requests under way may take to finish once the server stops. */
+const DRAIN_MS = 2000;
+
+export interface RunningServer {
+  app: App;
+  /** Signs a browser in as the owner. */
+  link: string;
+  close(): Promise<void>;
+}
+
+/** The token is in the fragment, which browsers send to nobody. */
+export const signInLink = (address: string, token: string, page: string = '/'): string =>
+  `${address}${page}#token=${token}`;
+
+/** The address of the server that answers for a data folder. A dead one's process id may be in use again. */
+export async function serverOf(folder: string): Promise<string | undefined> {
+  const url = runningServer(folder)?.url;
+  return url && (await isAcpGuard(url)) ? url : undefined;
+}
+
+export async function startServer({
+  folder,
+  demo,
+  ...network
+}: NetworkOptions & Pick<App, 'folder' | 'demo'>): Promise<RunningServer> {
+  checkNetwork(network);
+  const other = await serverOf(folder);
+  if (other) {
+    throw new UserError(
+      `acp-guard is already running for ${folder}, and port ${new URL(other).port} is in use by it. Run "acp-guard open" to see it.`,
+    );
+  }
+  const db = openDatabase(folder);
+  const stop = new AbortController();
+  db.changes.watch(stop.signal);
+  const policy = new PolicyService(db, folder);
+  const access = new Access({ db, folder }, network.publicUrl !== undefined && !network.cert);
+  const { servers, address, localAddress } = await listen(network);
+  const app: App = { db, folder, address, policy, demo, liveJournals: new Set(), stopping: stop.signal };
+
+  const onRequest = handleRequests(app, access);
+  const acceptBrowser = browserSockets(app, access);
+  //INGEST
+  const onUpgrade = (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
+    socket.on('error', () => socket.destroy());
+    try {
+      checkHostAndOrigin(request, address);
+      if (pathOf(request) === '/trpc') acceptBrowser(request, socket, head);
+      else if (pathOf(request) !== '/ws/ingest')
+        throw new TRPCError({ code: 'NOT_FOUND', message: 'There is no such socket.' });
+      else authorise(access.identify(request, bearerOf(request), socket), 'proxy');
+    } catch (error) {
+      const { status, message } = refusalOf(error, request);
+      const headers = `connection: close\r\ncontent-type: text/plain\r\ncontent-length: ${Buffer.byteLength(message)}`;
+      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}`, () => socket.destroy());
+    }
+  };
+  for (const server of servers) server.on('request', onRequest).on('upgrade', onUpgrade);
+  startRetention(app);
+  const withdraw = announceServer(folder, localAddress);
+
+  async function close(): Promise<void> {
+    withdraw();
+    stop.abort();
+    const drained = Promise.all(servers.map((server) => once(server.close(), 'close')));
+    //CLOSE
+    await Promise.race([drained, setTimeout(DRAIN_MS, undefined, { ref: false })]);
+    for (const server of servers) server.closeAllConnections();
+    policy.close();
+    db.$client.close();
+  }
+  return { app, link: signInLink(address, ownerToken(folder)), close };
+}
