@@ -1,6 +1,6 @@
 // Wires the running proxy together, between this process's stdio and the agent's.
 import { Chat } from './acp/chat';
-import { Conversation } from './acp/conversation';
+import { Conversation, UNIQUE_ID_LENGTH } from './acp/conversation';
 import { Gates } from './acp/gates';
 import { Reports } from './acp/reports';
 import type { Session } from './acp/session';
@@ -14,8 +14,6 @@ import type { Policy } from './policy/schema';
 import type { AgentProcess } from './relay/agent-process';
 import { Relay } from './relay/relay';
 
-/** Shorter ids, such as `session-1`, come again in unrelated launches. */
-const UNIQUE_ID_LENGTH = 16;
 /** An agent that logs to its stdout would otherwise fill the record. */
 const MAX_FAULTS = 200;
 

@@ -4,8 +4,8 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { codeOf } from './errors';
 
-export function dataFolder(): string {
-  return resolve(process.env.ACP_GUARD_HOME || join(homedir(), '.acp-guard'));
+export function dataFolder(env: NodeJS.ProcessEnv = process.env): string {
+  return resolve(env.ACP_GUARD_HOME || join(homedir(), '.acp-guard'));
 }
 
 /** Makes sure that the folder exists and that only its owner can enter it. */

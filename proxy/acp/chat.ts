@@ -6,7 +6,7 @@ import type { Action } from '../policy/action';
 import type { Peer } from '../relay/peer';
 import type { Conversation, Listener } from './conversation';
 import { type Fields, fieldsOf } from './message';
-import { chosenKind } from './requests';
+import { answerIn } from './requests';
 import type { Session } from './session';
 import { markdownCode, markdownText, oneLine, summarise } from './wording';
 
@@ -79,8 +79,7 @@ export class Chat implements User, Listener {
         : { title, description: reason, subject: { type: 'tool_call', toolCall } };
     const params = { sessionId: session.info.acpId, ...about, options: OPTIONS };
     const response = await this.client.request('session/request_permission', params, signal);
-    const kind = response && chosenKind({ params }, response);
-    const answer = OPTIONS.find((option) => option.kind === kind)?.optionId ?? 'cancelled';
+    const answer = response ? answerIn({ params }, response) : 'cancelled';
     if (!known) {
       const status = answer.startsWith('allow') ? 'completed' : 'failed';
       this.update(session, { sessionUpdate: 'tool_call_update', toolCallId: toolCall.toolCallId, status });

@@ -32,6 +32,9 @@ export interface Listener {
   callChanged?(session: Session, call: TrackedCall): void;
 }
 
+/** Shorter ids, such as `session-1`, come again in unrelated launches. */
+export const UNIQUE_ID_LENGTH = 16;
+
 export class Conversation {
   /** The negotiated protocol version. */
   protocol = 1;

@@ -3,7 +3,7 @@ import type { Guard, Ruling } from '../guard/guard';
 import type { Handling, Interceptor, Passage } from '../relay/interceptor';
 import type { Conversation } from './conversation';
 import { failure, fieldsOf, listOf, type Message, textOf } from './message';
-import { choose, chosenKind, GATED_METHODS, type ReadFile, type Requested, requested } from './requests';
+import { answerIn, choose, GATED_METHODS, type ReadFile, type Requested, requested } from './requests';
 import type { Session } from './session';
 import { Output } from './tracked-call';
 import { oneLine, summarise } from './wording';
@@ -83,16 +83,9 @@ export class Gates implements Interceptor {
     if (request.method === 'fs/write_text_file') this.guard.settle(session);
     if (request.method !== 'session/request_permission') return undefined;
 
-    const kind = chosenKind(request, response);
-    const answer = kind?.startsWith('allow')
-      ? kind === 'allow_always'
-        ? 'allow-session'
-        : 'allow-once'
-      : kind
-        ? 'reject'
-        : 'cancelled';
+    const answer = answerIn(request, response);
     this.guard.noteAnswer(session, ruling.event, answer);
-    const grants = kind === 'allow_always' && this.grantsOf(forwarded);
+    const grants = answer === 'allow-session' && this.grantsOf(forwarded);
     const once = grants && choose(request, 'allow_once');
     if (!grants || !once) return undefined;
     this.grants.set(session, new Set([...(this.grants.get(session) ?? []), ...grants]));

@@ -1,6 +1,6 @@
 // The agent's requests to the IDE, as actions.
 import { actionOf } from '../agents/tool-call';
-import type { Gate } from '../audit/schema';
+import type { Answer, Gate } from '../audit/schema';
 import type { Action } from '../policy/action';
 import { commandLine, quote } from './command-line';
 import { type Fields, fieldsOf, listOf, type Message, textOf } from './message';
@@ -88,12 +88,18 @@ function permission(params: Fields, session: Session, readFile: ReadFile): Reque
   return { gate: 'permission', call, action: action ?? { kind: 'tool', name } };
 }
 
-/** The kind of the option that the user chose in answer to a permission request, if any. */
-export function chosenKind(request: Message, response: Message): string | undefined {
+const ANSWERS = new Map<unknown, Answer>([
+  ['allow_once', 'allow-once'],
+  ['allow_always', 'allow-session'],
+  ['reject_once', 'reject'],
+  ['reject_always', 'reject'],
+]);
+
+/** What the user made of a permission request. An error, or an option that was not offered, approves nothing. */
+export function answerIn(request: Message, response: Message): Answer {
   const { outcome, optionId } = fieldsOf(fieldsOf(response.result).outcome);
-  return outcome === 'selected'
-    ? textOf(optionsOf(request).find((each) => each.optionId === optionId)?.kind)
-    : undefined;
+  const chosen = optionsOf(request).find((each) => each.optionId === optionId);
+  return (outcome === 'selected' && ANSWERS.get(chosen?.kind)) || 'cancelled';
 }
 
 /** The result that picks the option of this kind, if the request offers one. */
