@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Role } from '../db/schema/access';
 import type { Context } from './context';
 import { downloadEvents } from './download';
+import { uploadImport } from './import/upload';
 
 interface Route {
   method: 'GET' | 'POST';
@@ -15,4 +16,7 @@ interface Route {
   ): Promise<void>;
 }
 
-export const ROUTES: Route[] = [{ method: 'GET', path: '/export', role: 'reviewer', handle: downloadEvents }];
+export const ROUTES: Route[] = [
+  { method: 'GET', path: '/export', role: 'reviewer', handle: downloadEvents },
+  { method: 'POST', path: '/import', role: 'admin', handle: uploadImport },
+];

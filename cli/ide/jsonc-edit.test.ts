@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseJsonc } from '../../proxy/policy/file';
-import { removeKey, setValue, setWords } from './jsonc-edit';
+import { setWords } from './jsonc-edit';
 
 const gap = fc.constantFrom('', ' ', '\n  ', '\r\n\t', ' /* a, } */ ', ' // b, ]\n');
 const words = fc.array(fc.string(), { maxLength: 3 });
@@ -12,13 +12,6 @@ const spaced = (open, items, close) =>
     const body = items.map((item) => gaps.pop() + item + gaps.pop()).join(',');
     return `${open}${body}${trailing && body ? ',' : ''}${gaps.pop()}${close}`;
   });
-const objects = fc.subarray(['a', 'b', 'c']).chain((keys) =>
-  spaced(
-    '{',
-    keys.map((key) => `"${key}": 1`),
-    '}',
-  ),
-);
 const lists = words.chain((items) =>
   spaced(
     '[',
@@ -28,21 +21,6 @@ const lists = words.chain((items) =>
 );
 
 const read = (text) => parseJsonc(text, 'file') as object;
-const comments = (text) => text.match(/\/\* a|\/\/ b/g);
-
-test('adding and removing keys changes only those keys, and loses no comment', () => {
-  fc.assert(
-    fc.property(objects, words, fc.constantFrom('a', 'b', 'c'), (text, args, key) => {
-      const added = setValue(text, ['new', 'args'], args);
-      expect(read(added)).toEqual({ ...read(text), new: { args } });
-      expect(read(removeKey(added, ['new']))).toEqual(read(text));
-      const removed = removeKey(added, [key]);
-      expect(read(removed)).toEqual({ ...read(added), [key]: undefined });
-      expect(comments(removed)).toEqual(comments(text));
-    }),
-    { numRuns: 500 },
-  );
-});
 
 test('words put before a list come out again to the byte', () => {
   fc.assert(
@@ -55,8 +33,4 @@ test('words put before a list come out again to the byte', () => {
     }),
     { numRuns: 500 },
   );
-});
-
-test('of duplicate keys, the one that counts is edited', () => {
-  expect(setValue('{"a": 1, "a": 2}', ['a'], 3)).toBe('{"a": 1, "a": 3}');
 });

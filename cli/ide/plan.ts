@@ -1,9 +1,10 @@
 // What `setup` and `setup --undo` would make of an IDE's file. Nothing here writes.
 import { isDeepStrictEqual } from 'node:util';
+import { setInJsonc } from '../../server/policy/jsonc';
 import { type AgentEntry, type IdeConfig, SERVERS } from '../../server/setup/config';
 import { absolute, guardEnvironment, guarded, isInPlace, splitGuarded } from '../../server/setup/launch';
 import { entryFor, GUARDED_SUFFIX, nodeFault, type Offer } from '../../server/setup/offers';
-import { removeKey, renameKey, setValue, setWords, valueAt } from './jsonc-edit';
+import { removeKey, renameKey, setWords, valueAt } from './jsonc-edit';
 import type { Change, FileChanges } from './ledger';
 
 export interface Plan {
@@ -19,7 +20,7 @@ const startsWith = (words: string[], head: string[]): boolean => head.every((wor
 
 function setLaunch(text: string, entry: AgentEntry, [command, ...args]: string[]): string {
   const path = [SERVERS, entry.name];
-  const edited = command === entry.argv[0] ? text : setValue(text, [...path, 'command'], command);
+  const edited = command === entry.argv[0] ? text : setInJsonc(text, [...path, 'command'], command);
   return setWords(edited, [...path, 'args'], args);
 }
 
@@ -49,7 +50,7 @@ function wrap(plan: Plan, entry: AgentEntry): void {
     (key) => valueAt(plan.text ?? '', [...path, ...key.split('.')]) === undefined,
   );
   let text = setLaunch(plan.text ?? '', entry, wanted);
-  for (const [key, value] of missing) text = setValue(text, [...path, 'env', key], value);
+  for (const [key, value] of missing) text = setInJsonc(text, [...path, 'env', key], value);
   plan.text = text;
   plan.steps.push(launch ? `Update the paths in ${name}` : `Guard ${name}`);
   const [command = '', ...args] = typed;
@@ -68,7 +69,7 @@ export function planSetup(config: IdeConfig, offers: Offer[], changes: FileChang
   for (const { name, typed, agent } of offers) {
     if (plan.text === undefined) plan.changes.made = 'file';
     else if (valueAt(plan.text, [SERVERS]) === undefined) plan.changes.made = 'list';
-    plan.text = setValue(plan.text ?? '', [SERVERS, name], entryFor(config.ide.kind, agent));
+    plan.text = setInJsonc(plan.text ?? '', [SERVERS, name], entryFor(config.ide.kind, agent));
     plan.steps.push(`Add ${name}`);
     const resolved = agent.slice(0, agent.length - typed.length + 1);
     const gained = Object.keys(guardEnvironment()).flatMap((key) => [`env.${key}`, 'env']);

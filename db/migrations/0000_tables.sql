@@ -121,6 +121,14 @@ CREATE TABLE `tallies` (
 CREATE INDEX `tallies_session` ON `tallies` (`session`,`hour`,`shape`,`count`);--> statement-breakpoint
 CREATE INDEX `tallies_hour` ON `tallies` (`hour`,`outcome`,`shape`,`session`,`count`);--> statement-breakpoint
 CREATE INDEX `tallies_shape` ON `tallies` (`shape`,`hour`,`session`,`count`);--> statement-breakpoint
+CREATE TABLE `imported_spans` (
+	`session` text NOT NULL,
+	`first` integer NOT NULL,
+	`last` integer NOT NULL,
+	PRIMARY KEY(`session`, `first`),
+	FOREIGN KEY (`session`) REFERENCES `sessions`(`key`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `incident_log` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`incident` integer NOT NULL,

@@ -35,3 +35,12 @@ export function timeOf(clock: number): number {
   const guess = clock + new Date(clock).getTimezoneOffset() * 60_000;
   return Math.max(0, clock + new Date(guess).getTimezoneOffset() * 60_000);
 }
+
+/** Undefined for text that is cut off, or is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -77,7 +77,7 @@ export function parseConfig(ide: Ide, text: string | undefined): IdeConfig {
     const { type = 'custom', command, args, env } = server;
     if (command && (ide.kind !== 'zed' || type === 'custom')) {
       entries.push({ name, argv: [command, ...(args ?? [])], env: env ?? {} });
-    } else managed.push(name);
+    } else if (ide.kind === 'zed') managed.push(name);
   }
   return { ide, text, entries, managed };
 }
