@@ -36,9 +36,9 @@ const statements = perDatabase((db) => {
 });
 type Statements = ReturnType<typeof statements>;
 
-/** Nothing for an action that makes no incident: one that no rule objected to, that waits, or that is only a guess. */
+/** Nothing for an action that no rule objected to, that waits or was cancelled, or a guess. */
 function fateOf({ verdict, outcome }: AuditEvent): Fate | undefined {
-  if (!verdict || verdict.unknown || outcome === 'pending') return undefined;
+  if (!verdict || verdict.unknown || verdict.rule === 'cancelled' || outcome === 'pending') return undefined;
   if (outcome === 'observed') return 'observed';
   if (verdict.decision === 'allow') return undefined;
   return outcome === 'prevented' ? 'prevented' : 'approved';

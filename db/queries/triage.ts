@@ -1,9 +1,10 @@
 // Reading incidents, and what people do with them.
-import { and, asc, count, desc, eq, getTableColumns, gt, inArray, lt, ne, type SQL, sql } from 'drizzle-orm';
+import { and, asc, count, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql } from 'drizzle-orm';
 import { type Db, transaction } from '../database';
 import { POSITIONS_PER_MS } from '../event';
 import { events, sessions, shapes } from '../schema/events';
 import { type Fate, type IncidentState, incidentLog, incidents, occurrences } from '../schema/incidents';
+import type { SessionRow } from '../session';
 import { among } from './load';
 
 export const INCIDENT_ORDERS = ['latest', 'frequent', 'urgent'] as const;
@@ -104,12 +105,18 @@ export function incidentOf(db: Db, position: number): { id: number; state: Incid
     .get();
 }
 
+/** The session of the event at a position. */
+export function sessionAt(db: Db, position: number): SessionRow | undefined {
+  const ofEvent = db.select({ id: events.session }).from(events).where(eq(events.id, position));
+  return db.select().from(sessions).where(inArray(sessions.id, ofEvent)).get();
+}
+
 /** The positions of an incident's events, newest first. */
-export function occurrencesOf(db: Db, incident: number, limit: number, before?: number): number[] {
+export function occurrencesOf(db: Db, incident: number, limit: number): number[] {
   return db
     .select({ event: occurrences.event })
     .from(occurrences)
-    .where(and(eq(occurrences.incident, incident), before === undefined ? undefined : lt(occurrences.event, before)))
+    .where(eq(occurrences.incident, incident))
     .orderBy(desc(occurrences.event))
     .limit(limit)
     .all()

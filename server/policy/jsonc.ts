@@ -43,7 +43,7 @@ function insert(text: string, container: Node, step: string | number, value: unk
   const member = key + render(text, value, indent) + (hasTrailingComma ? ',' : '');
   // After any comment that follows the last member, so that the comment stays beside it.
   const end = container.offset + inside.trimEnd().length;
-  const eol = lineBreak(text);
+  const eol = /\r?\n(?=[ \t]*$)/.exec(inside)?.[0] ?? lineBreak(text);
   const grown = splice(text, end, endOf(container) - 1, eol + indent + member + eol + outer);
   return last && !hasTrailingComma ? splice(grown, endOf(last), endOf(last), ',') : grown;
 }

@@ -7,6 +7,7 @@ import type { JSONPath } from 'jsonc-parser';
 import type { Db } from '../../db/database';
 import { addPolicyVersion, findPolicyVersion, forgetUses, lastUses, type PolicyVersion } from '../../db/queries/policy';
 import { storeNotice } from '../../db/queries/store';
+import type { PolicyChange } from '../../db/schema/policy';
 import { redact } from '../../proxy/audit/redact';
 import { messageOf, UserError } from '../../proxy/errors';
 import { readIfPresent, writeAtomically } from '../../proxy/home';
@@ -99,11 +100,12 @@ export class PolicyService implements Disposable {
 
   revert({ to, base, by }: { to: number; base: number; by: string }): PolicyState {
     if (this.#editable().version !== base) throw conflict('the policy');
-    const { text } = found(findPolicyVersion(this.db, to), 'version of the policy');
-    // An "allow once" of that time has been spent since, and must not pass a second action.
-    const waiting = new Set(this.#current.policy.exceptions.map(({ id }) => id));
-    const restored = withoutOnce(text, (id) => !waiting.has(id));
-    return this.#save(restored, { by, note: `Reverted to version ${to}` });
+    return this.#save(this.#restored(to), { by, note: `Reverted to version ${to}` });
+  }
+
+  /** What a revert to that version would change. */
+  revertChanges(to: number): PolicyChange[] {
+    return changesBetween(this.#current.policy, parsePolicy(this.#restored(to)));
   }
 
   close(): void {
@@ -129,6 +131,13 @@ export class PolicyService implements Disposable {
         console.error(`acp-guard: cannot follow the policy: ${messageOf(error)}`);
       }
     }, SETTLE_MS).unref();
+  }
+
+  /** An "allow once" of that time may have been spent since, and must not pass a second action. */
+  #restored(version: number): string {
+    const { text } = found(findPolicyVersion(this.db, version), 'version of the policy');
+    const waiting = new Set(this.#current.policy.exceptions.map(({ id }) => id));
+    return withoutOnce(text, (id) => !waiting.has(id));
   }
 
   #spent(): string[] {
