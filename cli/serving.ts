@@ -1,5 +1,7 @@
 // What the commands that start or show the dashboard share.
 import { spawn } from 'node:child_process';
+import { ownerToken } from '../proxy/audit/destination';
+import { HANDOVER_PATH } from '../server/local';
 import type { RunningServer } from '../server/start';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
@@ -17,6 +19,15 @@ export function openBrowser(link: string): void {
     .unref();
 }
 
+/** Gives the browser a link that works once, so that the token is on no command line. */
+export async function openSignedIn(address: string, token: string): Promise<void> {
+  const response = await fetch(address + HANDOVER_PATH, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}` },
+  });
+  openBrowser(address + (response.ok ? await response.text() : ''));
+}
+
 /** Prints the link, and serves until the process is told to stop. A second signal stops it at once. */
 export async function serveUntilStopped(server: RunningServer, { open }: { open?: boolean }): Promise<void> {
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -27,7 +38,7 @@ export async function serveUntilStopped(server: RunningServer, { open }: { open?
     };
     for (const signal of signals) process.on(signal, stop);
     console.log(`The dashboard is ready. This link signs you in, so keep it to yourself:\n\n  ${server.link}\n`);
-    if (open && process.stdout.isTTY) openBrowser(server.link);
+    if (open && process.stdout.isTTY) openSignedIn(server.localAddress, ownerToken(server.app.folder)).catch(() => {});
   });
   await server.close();
 }

@@ -19,7 +19,8 @@ export class Changes extends EventEmitter<{ change: [topic: Topic] }> {
   /** Call it once the change is committed. */
   announce(topic: Topic): void {
     this.emit('change', topic);
-    if (!this.#watching) writeFileSync(join(this.folder, SIGNAL_FILE), topic, { mode: 0o600 });
+    // Empty, so that it needs no room on a full disk.
+    if (!this.#watching) writeFileSync(join(this.folder, SIGNAL_FILE), '', { mode: 0o600 });
   }
 
   /** Also hears what other processes announce, until the signal aborts. */

@@ -1,3 +1,4 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import type { SQL } from 'drizzle-orm';
@@ -12,17 +13,22 @@ export const DATABASE_FILE = 'acp-guard.db';
 
 export type Db = BetterSQLite3Database & Disposable & { $client: Sqlite.Database; changes: Changes };
 
-/** The version is the number of migrations applied. It is read under the write lock, as two processes may start at once. */
+const readMigrations = () => readMigrationFiles({ migrationsFolder: join(import.meta.dirname, 'migrations') });
+
+/** A database's version is the number of migrations applied to it. */
+export function checkVersion(client: Sqlite.Database, file: string, known: number = readMigrations().length): number {
+  const version = client.pragma('user_version', { simple: true }) as number;
+  if (version <= known) return version;
+  throw new UserError(`${file} was written by a newer version of acp-guard, and was left as it is. Upgrade acp-guard.`);
+}
+
 function migrate(client: Sqlite.Database, file: string): void {
-  const migrations = readMigrationFiles({ migrationsFolder: join(import.meta.dirname, 'migrations') });
-  const version = (): number => client.pragma('user_version', { simple: true }) as number;
-  if (version() > migrations.length) {
-    throw new UserError(
-      `${file} was written by a newer version of acp-guard, and was left as it is. Upgrade acp-guard.`,
-    );
-  }
+  const migrations = readMigrations();
+  const version = (): number => checkVersion(client, file, migrations.length);
+  const isCurrent = version() === migrations.length;
   client.pragma('journal_mode = WAL');
-  if (version() === migrations.length) return;
+  if (isCurrent) return;
+  // The version is read again under the write lock, as two processes may start at once.
   client
     .transaction(() => {
       for (const step of migrations.slice(version()).flatMap(({ sql }) => sql)) client.exec(step);
@@ -34,6 +40,8 @@ function migrate(client: Sqlite.Database, file: string): void {
 /** Opens the data folder's database, making or migrating it if need be. */
 export function openDatabase(folder: string): Db {
   const file = join(privateFolder(folder), DATABASE_FILE);
+  // Made here so that it is private even outside its folder. SQLite gives its other files the same mode.
+  if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600, flag: 'a' });
   const client = new Sqlite(file, { timeout: 30_000 });
   try {
     migrate(client, file);

@@ -186,10 +186,7 @@ export function foldEvent(records: AuditRecord[], position: number, closedAt: nu
   if (actions.length > 0) {
     const gravest = actions.reduce((kept, next) => (gravity(next) >= gravity(kept) ? next : kept));
     const { action, verdict, gate, layer, outcome, effects } = gravest;
-    // A later gate gets the same opinion from the cache, without its tokens and latency.
-    const opinion = actions.find(
-      ({ opinion }) => opinion && opinion.outcome === (gravest.opinion ?? opinion).outcome,
-    )?.opinion;
+    const opinion = gravest.opinion ?? actions.find((each) => each.opinion)?.opinion;
     const { decision, rule } = verdict;
     const headline = {
       type: 'action',

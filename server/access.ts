@@ -1,10 +1,10 @@
 // Who is calling: tokens, the limit on failed sign-ins, and connections that end when their token is revoked.
 import type { IncomingMessage } from 'node:http';
-import { userInfo } from 'node:os';
 import type { Writable } from 'node:stream';
 import { TRPCError } from '@trpc/server';
 import { findToken, hashOf, listTokens, noteUse } from '../db/queries/tokens';
 import { ownerToken } from '../proxy/audit/destination';
+import { whoAndWhere } from '../proxy/identity';
 import type { App, Caller } from './context';
 
 const MAX_FAILURES = 20;
@@ -12,14 +12,7 @@ export const FAILURE_WINDOW_MS = 60_000;
 const MAX_REMEMBERED_CLIENTS = 10_000;
 
 /** What the owner is called in histories and notices. */
-export function ownerName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run as a user id that has no name.
-    return 'owner';
-  }
-}
+export const ownerName = (): string => whoAndWhere().person ?? 'owner';
 
 export const bearerOf = (request: IncomingMessage): string | undefined =>
   /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];

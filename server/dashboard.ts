@@ -44,14 +44,17 @@ export function serveDashboard(): RequestListener {
     if (request.url?.startsWith('/_next/static/'))
       response.setHeader('cache-control', 'public, max-age=31536000, immutable');
     else response.setHeader('cache-control', 'no-cache').setHeader('content-security-policy', policy);
-    files(request, response, () =>
-      response
-        .writeHead(404, {
-          'content-type': 'text/html; charset=utf-8',
-          'cache-control': 'no-store',
-          'content-security-policy': policy,
-        })
-        .end(notFound),
+    files(
+      request,
+      response,
+      () =>
+        void response
+          .writeHead(404, {
+            'content-type': 'text/html; charset=utf-8',
+            'cache-control': 'no-store',
+            'content-security-policy': policy,
+          })
+          .end(notFound),
     );
   };
 }

@@ -7,8 +7,9 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { TRPCError } from '@trpc/server';
 import { codeOf, messageOf, UserError } from '../proxy/errors';
+import { isAcpGuard } from './local';
 
-export const LOOPBACK = '127.0.0.1';
+const LOOPBACK = '127.0.0.1';
 
 export interface NetworkOptions {
   port: number;
@@ -57,15 +58,6 @@ function secureServer(cert: string, key: string): Server {
     return createSecureServer({ cert: readFileSync(cert), key: readFileSync(key) });
   } catch (error) {
     throw new UserError(`Cannot use the certificate ${cert} with the key ${key}: ${messageOf(error)}`);
-  }
-}
-
-export async function isAcpGuard(address: string): Promise<boolean> {
-  try {
-    const response = await fetch(`${address}/healthz`, { signal: AbortSignal.timeout(2000), redirect: 'error' });
-    return (await response.json()).name === 'acp-guard';
-  } catch {
-    return false;
   }
 }
 

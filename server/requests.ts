@@ -7,6 +7,8 @@ import { UserError } from '../proxy/errors';
 import { type Access, bearerOf, FAILURE_WINDOW_MS } from './access';
 import { type App, authorise } from './context';
 import { serveDashboard } from './dashboard';
+import { completeHandover } from './handover';
+import { HANDOVER_PATH } from './local';
 import { checkHostAndOrigin } from './network';
 import { appRouter } from './router';
 import { ROUTES } from './routes';
@@ -61,6 +63,7 @@ export function handleRequests(app: App, access: Access): RequestListener {
     }
     const route = ROUTES.find((each) => each.path === path && each.method === request.method);
     if (route) return route.handle(request, response, { ...app, caller: authorise(identify(), route.role) });
+    if (path === HANDOVER_PATH) return completeHandover(request, response);
     if (request.method === 'GET' || request.method === 'HEAD') return dashboard(request, response);
     throw new TRPCError({ code: 'METHOD_NOT_SUPPORTED', message: `${request.method} is not supported here.` });
   }

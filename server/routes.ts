@@ -3,7 +3,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Role } from '../db/schema/access';
 import type { Context } from './context';
 import { downloadEvents } from './download';
+import { offerHandover } from './handover';
 import { uploadImport } from './import/upload';
+import { HANDOVER_PATH } from './local';
 
 interface Route {
   method: 'GET' | 'POST';
@@ -17,6 +19,7 @@ interface Route {
 }
 
 export const ROUTES: Route[] = [
+  { method: 'POST', path: HANDOVER_PATH, role: 'reviewer', handle: offerHandover },
   { method: 'GET', path: '/export', role: 'reviewer', handle: downloadEvents },
   { method: 'POST', path: '/import', role: 'admin', handle: uploadImport },
 ];

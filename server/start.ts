@@ -5,11 +5,12 @@ import type { Duplex } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { TRPCError } from '@trpc/server';
 import { openDatabase } from '../db/database';
-import { announceServer, ownerToken, runningServer } from '../proxy/audit/destination';
+import { announceServer, ownerToken } from '../proxy/audit/destination';
 import { UserError } from '../proxy/errors';
 import { Access, bearerOf } from './access';
 import { type App, authorise } from './context';
-import { checkHostAndOrigin, checkNetwork, isAcpGuard, listen, type NetworkOptions } from './network';
+import { serverOf, signInLink } from './local';
+import { checkHostAndOrigin, checkNetwork, listen, type NetworkOptions } from './network';
 import { PolicyService } from './policy/service';
 import { handleRequests, pathOf, refusalOf } from './requests';
 import { startRetention } from './retention';
@@ -22,17 +23,8 @@ export interface RunningServer {
   app: App;
   /** Signs a browser in as the owner. */
   link: string;
+  localAddress: string;
   close(): Promise<void>;
-}
-
-/** The token is in the fragment, which browsers send to nobody. */
-export const signInLink = (address: string, token: string, page: string = '/'): string =>
-  `${address}${page}#token=${token}`;
-
-/** The address of the server that answers for a data folder. A dead one's process id may be in use again. */
-export async function serverOf(folder: string): Promise<string | undefined> {
-  const url = runningServer(folder)?.url;
-  return url && (await isAcpGuard(url)) ? url : undefined;
 }
 
 export async function startServer({
@@ -86,5 +78,5 @@ export async function startServer({
     policy.close();
     db.$client.close();
   }
-  return { app, link: signInLink(address, ownerToken(folder)), close };
+  return { app, link: signInLink(address, ownerToken(folder)), localAddress, close };
 }

@@ -38,6 +38,11 @@ export function* matchingPositions(db: Db, plan: Plan, order: Order, limit: numb
   }
 }
 
+/** The newest matches, oldest first. */
+export function newestPositions(db: Db, plan: Plan, limit: number): number[][] {
+  return [...matchingPositions(db, plan, 'desc', limit)].map((batch) => batch.reverse()).reverse();
+}
+
 /** Those of the positions that match, newest first. */
 export function whichMatch(db: Db, query: string, positions: number[]): number[] {
   const plan = planQuery(db, query);
