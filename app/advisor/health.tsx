@@ -10,10 +10,11 @@ import { Loaded } from '../_ui/states';
 const share = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(1)}%`;
 
 export function Health(): ReactNode {
+  const health = useQuery(api.advisor.health.queryOptions());
   return (
     <Section title="Health" actions={<span className="muted">last 7 days</span>}>
       <Loaded
-        query={useQuery(api.advisor.health.queryOptions())}
+        query={health}
         isEmpty={({ opinions }) => opinions === 0}
         empty={<p className="muted">The advisor was not asked.</p>}
       >
