@@ -143,7 +143,7 @@ export class Stage {
   }
 
   records(type?: string): Json[] {
-    return this.job.guarded ? journalled(this.scratch, type) : [];
+    return existsSync(join(this.scratch.data, 'journals')) ? journalled(this.scratch, type) : [];
   }
 
   async request(method: string, params: object): Promise<Json> {

@@ -1,4 +1,5 @@
-// What the guard knows about an agent. To add one, write a file that exports a KnownAgent and list it in recognise.ts.
+// What the guard knows about an agent. To add one, write a file that exports a KnownAgent, and
+// list it in recognise.ts and labels.ts.
 import type { Fields, Message } from '../acp/message';
 import type { Running } from '../extension';
 import type { Action } from '../policy/action';

@@ -3,6 +3,7 @@ import { type Fields, fieldsOf, listOf, textOf } from '../acp/message';
 import { fetchUrl, read, rewrite, run, search, useNamed, write } from './actions';
 import type { HookLink, KnownAgent, Tool } from './agent';
 import { edit, editNotebook, type Fragment } from './edits';
+import { AGENT_LABELS } from './labels';
 import { HOOK_TIMEOUT_S, homeOf, readSettings, withHook, withLoopback } from './settings';
 
 const shell: Tool = (input, context) => run(input.command, undefined, context);
@@ -49,7 +50,7 @@ function withGuard(settings: Readonly<Fields>, cwd: string, { origin, token, lau
 
 export const claude: KnownAgent = {
   kind: 'claude',
-  label: 'Claude Agent',
+  label: AGENT_LABELS.claude,
   registryId: 'claude-acp',
   package: '@agentclientprotocol/claude-agent-acp',
   formerPackages: ['@zed-industries/claude-agent-acp', '@zed-industries/claude-code-acp'],

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { fieldsOf, listOf, textOf } from '../acp/message';
 import { read, run } from './actions';
 import type { KnownAgent } from './agent';
+import { AGENT_LABELS } from './labels';
 import { patch } from './patch';
 import { HOOK_TIMEOUT_S, settingsInVariable, withHook, withLoopback } from './settings';
 
@@ -27,7 +28,7 @@ function trustedHash(): string {
 
 export const codex: KnownAgent = {
   kind: 'codex',
-  label: 'Codex',
+  label: AGENT_LABELS.codex,
   registryId: 'codex-acp',
   package: '@agentclientprotocol/codex-acp',
   formerPackages: ['@zed-industries/codex-acp'],

@@ -4,6 +4,7 @@ import { type Fields, fieldsOf, listOf, textOf, textsOf } from '../acp/message';
 import { fetchUrl, run, search } from './actions';
 import type { KnownAgent, ToolCall } from './agent';
 import { argumentsOf, geminiSettings, SYSTEM_FOLDER } from './gemini-settings';
+import { AGENT_LABELS } from './labels';
 
 /** The arguments of the IDE's tools that say what is touched. */
 const MCP_ARGUMENT =
@@ -53,7 +54,7 @@ priority = 999
 
 export const gemini: KnownAgent = {
   kind: 'gemini',
-  label: 'Gemini CLI',
+  label: AGENT_LABELS.gemini,
   registryId: 'gemini',
   package: '@google/gemini-cli',
   formerPackages: [],

@@ -3,6 +3,7 @@ import { fieldsOf, listOf, textOf } from '../acp/message';
 import { fetchUrl, read, run, search, write } from './actions';
 import type { HookSite, KnownAgent } from './agent';
 import { edit, type Fragment } from './edits';
+import { AGENT_LABELS } from './labels';
 import { patch } from './patch';
 import { settingsInVariable, withLoopback } from './settings';
 
@@ -53,7 +54,7 @@ export const AcpGuard = async ({ client, directory }) => {
 
 export const opencode: KnownAgent = {
   kind: 'opencode',
-  label: 'OpenCode',
+  label: AGENT_LABELS.opencode,
   registryId: 'opencode',
   package: 'opencode-ai',
   formerPackages: [],
