@@ -1,9 +1,16 @@
 // Reading incidents, and what people do with them.
-import { and, asc, count, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql } from 'drizzle-orm';
 import { type Db, transaction } from '../database';
 import { POSITIONS_PER_MS } from '../event';
 import { events, sessions, shapes } from '../schema/events';
-import { type Fate, type IncidentState, incidentLog, incidents, occurrences } from '../schema/incidents';
+import {
+  type Fate,
+  INCIDENT_STATES,
+  type IncidentState,
+  incidentLog,
+  incidents,
+  occurrences,
+} from '../schema/incidents';
 import type { SessionRow } from '../session';
 import { among } from './load';
 
@@ -84,16 +91,11 @@ export function listIncidents(
   );
 }
 
+/** One pass in the table's own order: grouping would walk the index, and look up each row to filter it. */
 export function countIncidents(db: Db, filter: IncidentFilter): Record<IncidentState, number> {
-  const counts = { open: 0, acknowledged: 0, resolved: 0, 'false-alarm': 0 };
-  const rows = db
-    .select({ state: incidents.state, count: count() })
-    .from(incidents)
-    .where(matching(filter))
-    .groupBy(incidents.state)
-    .all();
-  for (const row of rows) counts[row.state] = row.count;
-  return counts;
+  const counts = INCIDENT_STATES.map((state) => [state, sql`count(*) filter (where ${eq(incidents.state, state)})`]);
+  const row = db.select(Object.fromEntries(counts)).from(incidents).where(matching(filter)).get();
+  return row as Record<IncidentState, number>;
 }
 
 export function incidentOf(db: Db, position: number): { id: number; state: IncidentState } | undefined {

@@ -9,7 +9,7 @@ import { callIdOf, type Script } from './script';
 export async function playIde(script: Script, cwd: string, proxy: ChildProcessWithoutNullStreams): Promise<void> {
   const approved = new Set(
     script.turns.flatMap(({ steps }, turn) =>
-      steps.flatMap((step, index) => ('approved' in step && step.approved ? [callIdOf(turn, index)] : [])),
+      steps.flatMap((step, index) => ('approved' in step && step.approved ? [callIdOf(step, turn, index)] : [])),
     ),
   );
   const stream = ndJsonStream(Writable.toWeb(proxy.stdin), Readable.toWeb(proxy.stdout) as ReadableStream<Uint8Array>);

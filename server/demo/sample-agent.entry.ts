@@ -87,7 +87,7 @@ agent({ name: 'sample-agent' })
       update: { sessionUpdate: 'session_info_update', title: script.title },
     });
     for (const [index, step] of (script.turns[turn]?.steps ?? []).entries()) {
-      await perform(client, step, callIdOf(turn, index));
+      await perform(client, step, callIdOf(step, turn, index));
     }
     turn++;
     return { stopReason: 'end_turn' };

@@ -74,5 +74,8 @@ export const fenced = (language: string, code: string): string => `\`\`\`${langu
 export const gradleSuccess = (task: string, seconds: number): string =>
   `> Task :app:compileDebugKotlin\n> Task :app:${task}\n\nBUILD SUCCESSFUL in ${seconds}s\n41 actionable tasks: 6 executed, 35 up-to-date\n`;
 
-/** The id of a step's tool call, by which the IDE finds the step too. */
-export const callIdOf = (turn: number, step: number): string => `call-${turn}-${step}`;
+/** The id of a step's tool call, by which the IDE finds the step too. As with Gemini, it starts with the tool's name. */
+export function callIdOf(step: Step, turn: number, index: number): string {
+  const tool = 'run' in step ? 'run_shell_command' : 'read' in step ? 'read_file' : 'write_file';
+  return `${tool}__${turn}_${index}`;
+}
