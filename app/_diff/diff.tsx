@@ -2,6 +2,7 @@ import { Columns2, Copy, Download, Rows2 } from 'lucide-react';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import type { FileDiff } from '../../proxy/audit/schema';
+import { OpenInIde } from '../_ide/open-in-ide';
 import { IconButton } from '../_ui/button';
 import { download } from '../_ui/download';
 import { baseName, type Place, plural } from '../_ui/format';
@@ -10,6 +11,7 @@ import { toast } from '../_ui/toast';
 import { useWidth } from '../_ui/width';
 import styles from './diff.module.css';
 import { FileChange } from './file';
+import { firstChangedLine } from './shown';
 
 /** Narrower than this, two columns of code wrap too much to be the default. */
 const SIDE_BY_SIDE_WIDTH = 900;
@@ -61,7 +63,12 @@ export function Diff({ changes, place }: { changes: FileDiff[]; place: Place }):
             change={change}
             place={place}
             layout={layout}
-            actions={<span className={styles.tools}>{isSingle && tools}</span>}
+            actions={
+              <span className={styles.tools}>
+                <OpenInIde {...place} path={change.path} line={firstChangedLine(change)} />
+                {isSingle && tools}
+              </span>
+            }
           />
         ))}
     </div>

@@ -35,3 +35,11 @@ export function shownOf({ before, after, patch }: Texts): Shown {
     hasHidden: spelled.some((text, index) => text !== plain[index]),
   };
 }
+
+/** From 1. */
+export function firstChangedLine({ before = '', after = '', patch }: Texts): number {
+  const [, start, context = ''] = /^@@ -\S+ \+(\d+).*\n((?: [^\n]*\n)*)/.exec(patch ?? '') ?? [];
+  if (start) return Math.max(1, Number(start) + context.split('\n').length - 1);
+  const lines = after.split('\n');
+  return before.split('\n').findIndex((line, index) => line !== lines[index]) + 1 || 1;
+}

@@ -2,6 +2,7 @@ import { Circle, CircleCheck, CircleDot } from 'lucide-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { type AuditEvent, subjectOf } from '../../db/event';
 import { Diff } from '../_diff/diff';
+import { OpenInIde } from '../_ide/open-in-ide';
 import { type Place, shortPath } from '../_ui/format';
 import { Facts } from '../_ui/frame';
 import { Code, CodeBlock, Path, Revealed } from '../_ui/text';
@@ -24,6 +25,7 @@ export function ActionView({ event: { action, verdict, effects = [] }, place }: 
     return (
       <div className={styles.boxed}>
         <Path path={action.path} {...place} />
+        <OpenInIde {...place} path={action.path} />
       </div>
     );
   }

@@ -1,11 +1,10 @@
 // How the dashboard puts an event into words.
 import type { AuditEvent } from '../../db/event';
-import { KNOWN_AGENTS } from '../../proxy/agents/recognise';
+import { labelOfAgent } from '../../proxy/agents/labels';
 import type { Answer, FileDiff, Gate, Layer, RecordedAction } from '../../proxy/audit/schema';
 import { baseName, plural } from '../_ui/format';
 
-export const agentLabel = (agent?: string | null): string =>
-  KNOWN_AGENTS.find(({ kind }) => kind === agent)?.label ?? agent ?? 'The agent';
+export const agentLabel = (agent?: string | null): string => (agent ? labelOfAgent(agent) : 'The agent');
 
 export const LAYERS: Record<Layer, string> = {
   rule: 'Rule',

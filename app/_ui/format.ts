@@ -47,6 +47,7 @@ export const baseName = (path: string): string => path.split(/[\\/]/).findLast(B
 export interface Place {
   project?: string | null;
   home?: string | null;
+  ide?: string | null;
 }
 
 /** The path from `folder`, if it lies inside. */

@@ -6,15 +6,17 @@ interface PageProps {
   title: string;
   /** What follows the title in the page's header. */
   toolbar?: ReactNode;
+  /** A `Split`'s detail is open. In a narrow window that hides the list, and so the list's header goes too. */
+  hasDetail?: boolean;
   children: ReactNode;
 }
 
 /** A header, and a column that fills the window: put a `Split`, `Tabs` or `Scroll` in it. */
-export function Page({ title, toolbar, children }: PageProps): ReactNode {
+export function Page({ title, toolbar, hasDetail, children }: PageProps): ReactNode {
   return (
     <>
       <title>{`${title} · acp-guard`}</title>
-      <Toolbar className={styles.header}>
+      <Toolbar className={styles.header} data-detail={hasDetail}>
         <h1>{title}</h1>
         {toolbar}
       </Toolbar>

@@ -30,7 +30,7 @@ interface TableProps<Row> extends Rows<Row> {
   onSort?: (columnId: string) => void;
 }
 
-function reveal(element: HTMLElement | null): void {
+export function reveal(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: 'nearest' });
 }
 
