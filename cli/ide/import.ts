@@ -15,6 +15,7 @@ export interface ImportOptions {
 }
 
 const INTERRUPTED = 130;
+const CHUNK_BYTES = 2 ** 18;
 /** Where progress cannot be redrawn, only a large file gets any: a line for each tenth. */
 const LARGE_BYTES = 20 * 2 ** 20;
 
@@ -44,7 +45,12 @@ async function importFile(importer: Importer, file: string, signal: AbortSignal)
     tenths = Math.floor(share * 10);
   };
   try {
-    return await importer.read(file, createReadStream(file, { signal }), stats.size, showProgress);
+    return await importer.read(
+      file,
+      createReadStream(file, { signal, highWaterMark: CHUNK_BYTES }),
+      stats.size,
+      showProgress,
+    );
   } finally {
     if (stderr.isTTY) stderr.write('\r\x1b[K');
   }

@@ -223,14 +223,14 @@ test.each([
     guarded.update({ sessionUpdate: 'tool_call_update', ...edit('ungated', '.idea/misc.xml'), status: 'completed' });
     if (protocol === 2) return;
     await guarded.write('.git/config', '');
-    await guarded.write('.mcp.json', '{}');
+    await guarded.write('.vscode/tasks.json', '{}');
     await guarded.run('git', ['push', '--force']);
     await guarded.request('fs/write_text_file', { path: 7 });
   });
   await guarded.turn('second', async () => {
     guarded.answer = undefined;
     const question = ide.next('session/request_permission', ide.received.length);
-    const answer = guarded.askPermission(execute('cancelled', 'git push --mirror'));
+    const answer = guarded.askPermission(edit('cancelled', '.claude/settings.json'));
     await question;
     guarded.cancel();
     await answer;

@@ -157,7 +157,7 @@ test('interleaved agents whose request ids collide keep their own sessions and a
   endOne();
   expect(await store.import(log.text)).toMatchObject({ sessions: 2, skipped: {} });
   const bySession = store
-    .rows('select key from sessions')
+    .rows('select key from sessions order by id')
     .map(({ key }) => store.events.filter((e) => e.session === key));
   expect(bySession.map((events) => events?.slice(1).map((e) => [e.summary, e.outcome ?? e.stopReason]))).toEqual([
     [

@@ -58,8 +58,9 @@ export const entryFor = (ide: Ide['kind'], agent: string[]): object => entryOf(i
 
 /** What is wrong if the Node that a guarded command gives its agent is too old for it. */
 export function nodeFault(argv: string[]): string | undefined {
-  const known = agentBehind(argv);
-  const [node = ''] = splitGuarded(argv)?.agent ?? argv;
+  const agent = splitGuarded(argv)?.agent ?? argv;
+  const known = recognise(agent);
+  const [node = ''] = agent;
   if (!known?.minNode || !/(^|[\\/])node(js|\.exe)?$/i.test(node)) return undefined;
   const version = spawnSync(node, ['--version'], { encoding: 'utf8', timeout: 20_000 }).stdout?.trim() ?? '';
   if (!(Number.parseInt(version.slice(1), 10) < known.minNode)) return undefined;

@@ -16,7 +16,6 @@ export interface DoctorOptions {
 }
 
 const LOOKS = { ok: ['✓', 'green'], off: ['–', 'dim'], warning: ['!', 'yellow'], fault: ['✗', 'red'] } as const;
-const LAUNCH_FIX = "Run acp-guard setup, which mends paths. If that does not help, run the entry's command by hand.";
 
 async function* examineAll(timeoutMs: number): AsyncGenerator<Finding> {
   const folder = dataFolder();
@@ -46,7 +45,7 @@ async function* examineAll(timeoutMs: number): AsyncGenerator<Finding> {
   // Agents are slow to start, so all start at once.
   const trials = configs.flatMap((config) => [
     ...config.entries.map((entry) =>
-      examine(`${config.ide.name}: ${entry.name}`, LAUNCH_FIX, () => checkEntry(entry, timeoutMs)),
+      examine(`${config.ide.name}: ${entry.name}`, SETUP_FIX, () => checkEntry(entry, timeoutMs)),
     ),
     ...config.managed.map((id) => examine(`${config.ide.name}: ${id}`, SETUP_FIX, () => checkManaged(id, config))),
   ]);

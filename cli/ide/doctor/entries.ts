@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import manifest from '../../../package.json';
 import { fieldsOf, type Message, textOf, textsOf } from '../../../proxy/acp/message';
 import { redact } from '../../../proxy/audit/redact';
+import { messageOf } from '../../../proxy/errors';
 import { dataFolder } from '../../../proxy/home';
 import { POLICY_FILE, TEAM_POLICY_FILE } from '../../../proxy/policy/file';
 import type { AgentEntry, IdeConfig } from '../../../server/setup/config';
@@ -87,9 +88,7 @@ export async function checkEntry(entry: AgentEntry, timeoutMs: number): Promise<
   if (!guard) return [fault('It is not guarded.', SETUP_FIX)];
   if (!isInPlace(guard)) return [fault(`The IDE cannot find the guard at ${guard.join(' ')}.`, SETUP_FIX)];
   const tooOld = nodeFault(entry.argv);
-  if (tooOld) return [fault(tooOld, NODE_FIX)];
-
-  const results: Result[] = [];
+  const results = tooOld ? [warning(tooOld, NODE_FIX)] : [];
   if (guard.at(-1) !== guardProgram().at(-1)) {
     results.push(warning(`It starts another installation of acp-guard: ${guard.at(-1)}.`, SETUP_FIX));
   }
@@ -97,7 +96,8 @@ export async function checkEntry(entry: AgentEntry, timeoutMs: number): Promise<
     const text = `It uses the data folder ${dataFolderOf(entry.env)}, and this command uses ${dataFolder()}.`;
     results.push(warning(text, "Give ACP_GUARD_HOME one value, in your shell and in the entry's env."));
   }
-  return [...results, ...(await tryOut(entry, timeoutMs))];
+  const fix = "Run acp-guard setup, which mends paths. If that does not help, run the entry's command by hand.";
+  return results.concat(await tryOut(entry, timeoutMs).catch((error) => fault(messageOf(error), fix)));
 }
 
 /** An agent that the IDE starts by itself. */
