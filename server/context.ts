@@ -1,6 +1,8 @@
 import { TRPCError } from '@trpc/server';
 import type { Db } from '../db/database';
 import type { Role } from '../db/schema/access';
+import type { ExportStates } from './export/exports';
+import type { Fleet } from './ingest/fleet';
 import type { PolicyService } from './policy/service';
 
 /** What every part of a running server shares. */
@@ -15,6 +17,8 @@ export interface App {
   demo?: boolean;
   /** The journals whose proxies are connected now. Their open sessions are live. */
   liveJournals: Set<string>;
+  fleet: Fleet;
+  exports: ExportStates;
   /** Aborts when the server begins to stop. */
   stopping: AbortSignal;
 }

@@ -9,6 +9,9 @@ import { announceServer, ownerToken } from '../proxy/audit/destination';
 import { UserError } from '../proxy/errors';
 import { Access, bearerOf } from './access';
 import { type App, authorise } from './context';
+import { exportUrls, runExports } from './export/exports';
+import { Fleet } from './ingest/fleet';
+import { Ingest } from './ingest/ingest';
 import { serverOf, signInLink } from './local';
 import { checkHostAndOrigin, checkNetwork, listen, type NetworkOptions } from './network';
 import { PolicyService } from './policy/service';
@@ -33,6 +36,7 @@ export async function startServer({
   ...network
 }: NetworkOptions & Pick<App, 'folder' | 'demo'>): Promise<RunningServer> {
   checkNetwork(network);
+  const exportTo = demo ? {} : exportUrls();
   const other = await serverOf(folder);
   if (other) {
     throw new UserError(
@@ -45,11 +49,14 @@ export async function startServer({
   const policy = new PolicyService(db, folder);
   const access = new Access({ db, folder }, network.publicUrl !== undefined && !network.cert);
   const { servers, address, localAddress } = await listen(network);
-  const app: App = { db, folder, address, policy, demo, liveJournals: new Set(), stopping: stop.signal };
+  const liveJournals = new Set<string>();
+  const fleet = new Fleet({ db, policy, liveJournals });
+  const app: App = { db, folder, address, policy, demo, liveJournals, fleet, exports: {}, stopping: stop.signal };
 
   const onRequest = handleRequests(app, access);
   const acceptBrowser = browserSockets(app, access);
-  //INGEST
+  const ingest = new Ingest(app);
+  const exported = runExports(app, exportTo);
   const onUpgrade = (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
     socket.on('error', () => socket.destroy());
     try {
@@ -57,7 +64,8 @@ export async function startServer({
       if (pathOf(request) === '/trpc') acceptBrowser(request, socket, head);
       else if (pathOf(request) !== '/ws/ingest')
         throw new TRPCError({ code: 'NOT_FOUND', message: 'There is no such socket.' });
-      else authorise(access.identify(request, bearerOf(request), socket), 'proxy');
+      else
+        ingest.accept(request, socket, head, authorise(access.identify(request, bearerOf(request), socket), 'proxy'));
     } catch (error) {
       const { status, message } = refusalOf(error, request);
       const headers = `connection: close\r\ncontent-type: text/plain\r\ncontent-length: ${Buffer.byteLength(message)}`;
@@ -72,8 +80,8 @@ export async function startServer({
     withdraw();
     stop.abort();
     const drained = Promise.all(servers.map((server) => once(server.close(), 'close')));
-    //CLOSE
-    await Promise.race([drained, setTimeout(DRAIN_MS, undefined, { ref: false })]);
+    await ingest.close();
+    await Promise.race([Promise.all([drained, exported]), setTimeout(DRAIN_MS, undefined, { ref: false })]);
     for (const server of servers) server.closeAllConnections();
     policy.close();
     db.$client.close();

@@ -6,9 +6,10 @@ import { loadEvents, loadRows } from '../../db/queries/load';
 import { parseQuery, QueryError } from '../../db/search/parse';
 import { planQuery } from '../../db/search/plan';
 import { enrolment } from '../../proxy/audit/destination';
-import { UserError } from '../../proxy/errors';
+import { messageOf, UserError } from '../../proxy/errors';
 import { dataFolder } from '../../proxy/home';
 import { jsonLine } from '../../server/download';
+import { storeJournals } from '../../server/ingest/journals';
 import { eventLine } from '../event-lines';
 import { wholeNumber } from '../options';
 import { printable } from '../output';
@@ -57,7 +58,9 @@ export const command = new Command('events')
     const team = enrolment(folder);
     if (team) console.error(`This machine reports to ${team.url}. These are only the events stored here.`);
     using db = openDatabase(folder);
-    //JOURNALS
+    await storeJournals(db, folder).catch((error) =>
+      console.error(`acp-guard: some events may be missing. ${messageOf(error)}`),
+    );
 
     const limit = options.limit ?? (process.stdout.isTTY && !options.json ? SCREENFUL : undefined);
     const plan = planQuery(db, query);

@@ -13,7 +13,7 @@ const TOKEN_FILE = 'owner-token';
 
 const address = z.url({ protocol: /^https?$/ });
 const Announcement = z.object({ url: address, pid: z.int() });
-const Enrolment = z.object({ url: address, token: z.string() });
+const Enrolment = z.object({ url: address, token: z.string().check(z.regex(/^[!-~]+$/)) });
 
 export interface Destination {
   /** An origin, without a final slash. */

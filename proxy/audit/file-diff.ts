@@ -140,12 +140,15 @@ function replacement(before: string, after: string): StructuredPatchHunk {
       line.endsWith('\n') ? sign + line.slice(0, -1) : [sign + line, '\\ No newline at end of file'],
     );
   const [removed, added] = [old.slice(head, old.length - tail), next.slice(head, next.length - tail)];
+  const above = old.slice(Math.max(0, head - CONTEXT_LINES), head);
+  const below = old.slice(old.length - tail).slice(0, CONTEXT_LINES);
+  const start = head - above.length + 1;
   return {
-    oldStart: head + 1,
-    oldLines: removed.length,
-    newStart: head + 1,
-    newLines: added.length,
-    lines: [...signed('-', removed), ...signed('+', added)],
+    oldStart: start,
+    oldLines: above.length + removed.length + below.length,
+    newStart: start,
+    newLines: above.length + added.length + below.length,
+    lines: [...signed(' ', above), ...signed('-', removed), ...signed('+', added), ...signed(' ', below)],
   };
 }
 

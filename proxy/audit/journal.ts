@@ -51,6 +51,7 @@ export class Journal {
   close(): void {
     const stem = this.#stem();
     this.#leave();
+    if (this.#segments === 0) return;
     try {
       renameSync(`${stem}.${process.pid}.jsonl`, `${stem}.jsonl`);
     } catch {

@@ -5,6 +5,8 @@ import { Journal, journalFolder, newJournalId } from './journal';
 import { isConversation, Recorder } from './recorder';
 import { conceal } from './redact';
 import type { AuditRecord, Entry } from './schema';
+import { Shipping } from './shipping';
+import { MAX_FRAME_BYTES } from './wire';
 
 const FLUSH_MS = 100;
 const FLUSH_ENTRIES = 512;
@@ -19,6 +21,7 @@ export interface Trail {
   commit(entry: Entry): void;
   /** Redacts this value from now on. With the name of its variable or header, plain settings stay readable. */
   conceal(value: string, name?: string): void;
+  /** Waits only a moment for the server. What it does not have by then is sent later. */
   close(): Promise<void>;
 }
 
@@ -31,6 +34,11 @@ export interface TrailOptions {
 export function openTrail({ folder, policy }: TrailOptions): Trail {
   const journal = new Journal(journalFolder(folder), newJournalId());
   const recorder = new Recorder({ journal: journal.id, emit, policy, disk: { dataFolder: folder } });
+  const shipping = new Shipping(folder, journal, (count) => {
+    const text = `The oldest ${count} unsent records, verdicts among them, were dropped: no server took them before the journals reached their cap.`;
+    note({ type: 'notice', session: lastSession, event: newJournalId(), code: 'dropped', level: 'warning', text });
+  });
+  let lastSession = journal.id;
   let noted: [entry: Entry, time: number][] = [];
   let notedCharacters = 0;
   let unwritten = '';
@@ -44,7 +52,8 @@ export function openTrail({ folder, policy }: TrailOptions): Trail {
       dropped = { count: (dropped?.count ?? 0) + 1, session: record.session };
       return;
     }
-    lastLine = `${JSON.stringify(record)}\n`;
+    lastSession = record.session;
+    lastLine = lineOf(record);
     unwritten += lastLine;
   }
 
@@ -52,6 +61,7 @@ export function openTrail({ folder, policy }: TrailOptions): Trail {
     if (unwritten === '') return;
     journal.append(unwritten);
     unwritten = '';
+    shipping.appended();
   }
 
   function warn(session: string, code: string, text: string): void {
@@ -120,8 +130,22 @@ export function openTrail({ folder, policy }: TrailOptions): Trail {
     journal.close();
   }
 
+  function close(): Promise<void> {
+    finish();
+    return shipping.close();
+  }
+
   process.on('exit', finish);
-  return { note, commit, conceal, close: async () => finish() };
+  return { note, commit, conceal, close };
+}
+
+/** No content, however it is escaped, can make a verdict too large to send. */
+function lineOf(record: AuditRecord): string {
+  const line = `${JSON.stringify(record)}\n`;
+  if (line.length < MAX_FRAME_BYTES / 3 || Buffer.byteLength(line) <= MAX_FRAME_BYTES) return line;
+  const shorten = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' && value.length > 512 ? `${value.slice(0, 512)}[… not recorded …]` : value;
+  return `${JSON.stringify(record, shorten)}\n`;
 }
 
 function cannotRecord(error: unknown, folder: string): UserError {

@@ -1,3 +1,6 @@
-import { router } from '../trpc';
+import { adminProcedure, reviewerProcedure, router } from '../trpc';
 
-export const proxiesRouter = router({});
+export const proxiesRouter = router({
+  list: reviewerProcedure.query(({ ctx }) => ctx.fleet.list()),
+  exports: adminProcedure.query(({ ctx }) => ctx.exports),
+});

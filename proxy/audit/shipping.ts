@@ -1,0 +1,71 @@
+// Gets a journal to the server without ever holding up its proxy: the network code loads late, and is not waited for.
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../errors';
+import { ENROLMENT_FILE } from './destination';
+import type { Journal } from './journal';
+import type { Uplink } from './uplink';
+
+/** The agent's start comes first. A server on this machine reads the journal itself until then. */
+const CONNECT_AFTER_MS = 250;
+const FAREWELL_MS = 200;
+/** The cap is checked at the start, and then each time that the journal has grown by this many segments. */
+const SEGMENTS_PER_CHECK = 8;
+
+const warn = (error: unknown): void => console.error(`acp-guard: cannot tend the journals: ${messageOf(error)}`);
+
+export class Shipping {
+  readonly #timer = setTimeout(() => this.#start().catch(warn), CONNECT_AFTER_MS).unref();
+  #uplink: Uplink | undefined;
+  #isClosed = false;
+  #isDue = false;
+  #nextCheck = SEGMENTS_PER_CHECK;
+
+  constructor(
+    private readonly folder: string,
+    private readonly journal: Journal,
+    private readonly onLoss: (records: number) => void,
+  ) {}
+
+  appended(): void {
+    if (this.#isDue || !this.#uplink) return;
+    this.#isDue = true;
+    // After the verdict has taken effect.
+    setImmediate(() => {
+      this.#isDue = false;
+      void this.#uplink?.send();
+      if (this.journal.segments >= this.#nextCheck) this.#checkCap().catch(warn);
+    });
+  }
+
+  /** Call it once the journal is closed. */
+  async close(): Promise<void> {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    const moment = (): Promise<boolean> => new Promise((resolve) => setTimeout(resolve, FAREWELL_MS, false).unref());
+    const isSent = this.#uplink && (await Promise.race([this.#uplink.send(), moment()]));
+    this.#uplink?.close();
+    if (isSent || this.journal.segments === 0 || !existsSync(join(this.folder, ENROLMENT_FILE))) return;
+    // A team's server cannot fetch what is left, and `exec` must not wait for the network.
+    const courier = [join(import.meta.dirname, 'courier.js'), this.folder];
+    const options = { cwd: this.folder, detached: true, stdio: 'ignore', windowsHide: true } as const;
+    spawn(process.execPath, courier, options).on('error', warn).unref();
+  }
+
+  async #start(): Promise<void> {
+    const { Uplink } = await import('./uplink');
+    if (this.#isClosed) return;
+    this.#uplink = new Uplink(this.folder, this.journal.id);
+    this.#uplink.start();
+    await this.#checkCap();
+  }
+
+  async #checkCap(): Promise<void> {
+    this.#nextCheck = this.journal.segments + SEGMENTS_PER_CHECK;
+    const { enforceCap } = await import('./cap');
+    const lost = await enforceCap(this.folder);
+    if (lost > 0) this.onLoss(lost);
+  }
+}

@@ -1,0 +1,75 @@
+// The queue between the proxies and the database. Connections take turns, and small batches share a commit.
+import { type Db, transaction } from '../../db/database';
+import { messageOf } from '../../proxy/errors';
+import type { Batch } from './batch';
+
+const LINES_A_COMMIT = 250;
+/** Beyond this, senders are told to come back later. */
+const MOST_QUEUED_BYTES = 48 * 2 ** 20;
+
+interface Waiting {
+  batch: Batch;
+  resolve(): void;
+  reject(error: Error): void;
+}
+
+export class Intake {
+  #queue: Waiting[] = [];
+  #bytes = 0;
+  #isDue = false;
+  #isFailing = false;
+
+  constructor(private readonly db: Db) {}
+
+  /** Resolves after the commit. If it rejects, the batch must be sent again. */
+  async store(batch: Batch): Promise<void> {
+    if (this.#bytes + batch.lines.length > MOST_QUEUED_BYTES) throw new Error('The server is busy.');
+    this.#bytes += batch.lines.length;
+    try {
+      await new Promise<void>((resolve, reject) => {
+        this.#queue.push({ batch, resolve, reject });
+        this.#schedule();
+      });
+    } finally {
+      this.#bytes -= batch.lines.length;
+    }
+  }
+
+  #schedule(): void {
+    if (this.#isDue || this.#queue.length === 0) return;
+    this.#isDue = true;
+    setImmediate(() => {
+      this.#isDue = false;
+      this.#commit();
+      this.#schedule();
+    });
+  }
+
+  #commit(): void {
+    const served: Waiting[] = [];
+    try {
+      transaction(this.db, () => {
+        for (let lines = 0; lines < LINES_A_COMMIT; ) {
+          const next = this.#queue.shift();
+          if (!next) break;
+          served.push(next);
+          lines += next.batch.step(this.db);
+        }
+      });
+      // Another process cannot have seen what was announced inside the transaction.
+      this.db.changes.announce('events');
+    } catch (error) {
+      const fault = new Error(`The server cannot store records: ${messageOf(error)}.`);
+      if (!this.#isFailing) console.error(`acp-guard: ${fault.message} Proxies keep theirs, and send them again.`);
+      this.#isFailing = true;
+      for (const { reject } of [...served, ...this.#queue.splice(0)]) reject(fault);
+      return;
+    }
+    if (this.#isFailing) console.error('acp-guard: Records are being stored again.');
+    this.#isFailing = false;
+    for (const waiting of served) {
+      if (waiting.batch.isDone) waiting.resolve();
+      else this.#queue.push(waiting);
+    }
+  }
+}
