@@ -33,6 +33,11 @@ CREATE TABLE `opinions` (
 CREATE INDEX `opinions_risk` ON `opinions` (`risk`,`subject`,`model`);--> statement-breakpoint
 CREATE INDEX `opinions_subject` ON `opinions` (`subject`);--> statement-breakpoint
 CREATE INDEX `opinions_model` ON `opinions` (`model`);--> statement-breakpoint
+CREATE TABLE `cursors` (
+	`name` text PRIMARY KEY NOT NULL,
+	`position` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `events` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`key` text NOT NULL,
@@ -181,6 +186,17 @@ CREATE TABLE `policy_versions` (
 	`event` text
 );
 --> statement-breakpoint
+CREATE TABLE `proxies` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`person` text NOT NULL,
+	`host` text NOT NULL,
+	`version` text NOT NULL,
+	`policyVersion` integer,
+	`backlogBytes` integer NOT NULL,
+	`lastContact` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `proxies_machine` ON `proxies` (`person`,`host`);--> statement-breakpoint
 CREATE TABLE `settings` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`retentionDays` integer
