@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { FileDown, X } from 'lucide-react';
 import Link from 'next/link';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import type { IncidentState } from '../../db/schema/incidents';
 import { EventLine } from '../_event/line';
 import { api, client, type Outputs } from '../_ui/api';
@@ -30,6 +30,11 @@ export function IncidentDetail({ id }: { id: number }): ReactNode {
   const query = useQuery(
     api.incidents.get.queryOptions({ id, event: event ?? undefined }, { placeholderData: keepPreviousData }),
   );
+  const pane = useRef<HTMLDivElement>(null);
+  const tell = (event: string): void => {
+    setView({ event });
+    pane.current?.scrollTo({ top: 0 });
+  };
   return (
     <>
       <Toolbar className={styles.actions}>
@@ -38,10 +43,10 @@ export function IncidentDetail({ id }: { id: number }): ReactNode {
       </Toolbar>
       <Loaded query={query}>
         {(dossier) => (
-          <Scroll padded role="region" aria-label={`Incident ${id}`}>
+          <Scroll ref={pane} padded role="region" aria-label={`Incident ${id}`}>
             <Heading dossier={dossier} />
             <Story story={dossier.story} />
-            {dossier.incident.count > 1 && <Occurrences dossier={dossier} />}
+            {dossier.incident.count > 1 && <Occurrences dossier={dossier} onSelect={tell} />}
             <Activity id={id} log={dossier.log} />
           </Scroll>
         )}
@@ -69,10 +74,10 @@ function Actions({ dossier: { incident, story } }: { dossier: Dossier }): ReactN
 
   return (
     <>
-      <Inline className="spacer">
+      <Inline className={styles.moves}>
         {moves.map((state) => (
           <Tooltip key={state} text={`Mark as ${STATES[state].label.toLowerCase()}`} shortcut={STATES[state].key}>
-            <Button icon={STATES[state].icon} onClick={() => moveTo(state)}>
+            <Button variant="ghost" icon={STATES[state].icon} onClick={() => moveTo(state)}>
               {STATES[state].verb}
             </Button>
           </Tooltip>
@@ -121,8 +126,8 @@ function Heading({ dossier: { incident, story } }: { dossier: Dossier }): ReactN
   );
 }
 
-function Occurrences({ dossier: { incident, occurrences, story } }: { dossier: Dossier }): ReactNode {
-  const [, setView] = useIncidentsView();
+function Occurrences({ dossier, onSelect }: { dossier: Dossier; onSelect: (event: string) => void }): ReactNode {
+  const { incident, occurrences, story } = dossier;
   const isCut = occurrences.length < incident.count;
   return (
     <Section
@@ -140,12 +145,20 @@ function Occurrences({ dossier: { incident, occurrences, story } }: { dossier: D
         label="Events of this incident"
         rows={occurrences}
         rowId={({ id }) => id}
-        selected={story.event.id}
-        onSelect={(event) => setView({ event })}
+        onSelect={onSelect}
         columns={[
-          { id: 'action', header: 'Action', cell: (row) => <EventLine event={row} project={row.project} /> },
+          {
+            id: 'action',
+            header: 'Action',
+            cell: (row) => (
+              <span className={styles.occurrence}>
+                <EventLine event={row} project={row.project} />
+                {row.id === story.event.id && <Badge tone="info">Shown</Badge>}
+              </span>
+            ),
+          },
           { id: 'person', header: 'Person', width: 110, hideBelow: 560, cell: (row) => row.person },
-          { id: 'outcome', header: 'Outcome', width: 110, hideBelow: 560, cell: (row) => <VerdictBadge {...row} /> },
+          { id: 'outcome', header: 'Outcome', width: 128, hideBelow: 560, cell: (row) => <VerdictBadge {...row} /> },
           { id: 'time', header: 'When', width: 104, align: 'end', cell: (row) => <Time time={row.time} /> },
         ]}
       />

@@ -26,6 +26,7 @@ export default function IncidentsPage(): ReactNode {
   return (
     <Page
       title="Incidents"
+      hasDetail={incident !== null}
       toolbar={
         <>
           <SearchInput

@@ -27,7 +27,7 @@ const RECORD_OPTIONS = [
 export function AllowLists(): ReactNode {
   const { policy, readOnly, save } = useEditor();
   return (
-    <Scroll padded>
+    <Scroll padded className={styles.cards}>
       <Section card title="What may be used" actions={<span className="muted">* stands for any text</span>}>
         <ul className={styles.lists}>
           {Object.entries(LISTS).map(([key, [title, example]]) => (

@@ -50,7 +50,7 @@ export function Exceptions(): ReactNode {
   const { policy } = useEditor();
   const uses = useQuery(api.policy.usage.queryOptions()).data?.exceptions;
   return (
-    <Scroll padded>
+    <Scroll padded className={styles.cards}>
       <Entries
         title="Exceptions"
         noun="an exception"

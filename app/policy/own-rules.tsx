@@ -4,6 +4,7 @@ import { Scroll } from '../_ui/frame';
 import { Code, Revealed } from '../_ui/text';
 import { DecisionSelect, Entries, type FormField, type Placed } from './controls';
 import { END, useEditor } from './editor';
+import styles from './policy.module.css';
 
 const REASON: FormField = {
   name: 'reason',
@@ -26,7 +27,7 @@ const reasonColumn = {
 export function OwnRules(): ReactNode {
   const { policy, save } = useEditor();
   return (
-    <Scroll padded>
+    <Scroll padded className={styles.cards}>
       <Entries
         title="Paths"
         noun="a path rule"

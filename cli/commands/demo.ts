@@ -1,6 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { configuredPort } from '../../proxy/audit/destination';
 import { wholeNumber } from '../options';
@@ -19,17 +16,10 @@ export const command = new Command('demo')
   .option('--now <time>', 'date the sessions back from this time, for repeatable screenshots', parseDate)
   .addHelpText('after', '\nExample:\n  acp-guard demo')
   .action(async ({ open, port, now }: { open: boolean; port?: number; now?: number }) => {
-    const [{ startServer }, { loadSamples }] = await Promise.all([
-      import('../../server/start'),
-      import('../../server/demo/samples'),
-    ]);
-    const folder = mkdtempSync(join(tmpdir(), 'acp-guard-demo-'));
-    process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-    // The usual port stays free for the real dashboard, to which the links in agents' chats lead.
-    port ??= process.env.ACP_GUARD_PORT ? configuredPort() : 0;
-    const server = await startServer({ folder, port, demo: true });
+    const { startDemo } = await import('../../server/demo/start');
     console.error('Playing the sample sessions through the guard. No command is executed.');
-    await loadSamples(server.app.db, now);
+    // The usual port stays free for the real dashboard, to which the links in agents' chats lead.
+    const server = await startDemo(port ?? (process.env.ACP_GUARD_PORT ? configuredPort() : 0), now);
     await serveUntilStopped(server, { open });
     process.exit();
   });
