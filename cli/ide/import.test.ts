@@ -33,7 +33,7 @@ test('a bad file is named, and the others are stored all the same', async () => 
   scratch.write({ 'idea.log': QUIET, 'good.log': logOf('git push --force') });
   const { code, stdout, stderr } = await scratch.cli(['import', 'missing.log', '.', 'idea.log', 'good.log']);
   expect(code).toBe(1);
-  expect(stderr).toMatch(/missing.log: there is no such file.*a folder.*idea.log: it holds no ACP frames/s);
+  expect(stderr).toMatch(/a folder.*idea.log: it holds no ACP frames.*missing.log: there is no such file/s);
   expect(stdout).toContain("Today's policy would have stopped 1 action.");
   expect(JSON.parse(await commands(scratch))).toMatchObject({ outcome: 'observed', decision: 'ask' });
 });

@@ -4,6 +4,7 @@ import { UserError } from '../../proxy/errors';
 import { dataFolder } from '../../proxy/home';
 import { loadPolicy } from '../../proxy/policy/file';
 import { Importer, NothingToImport, TURN_ON_LOGGING } from '../../server/import/importer';
+import { oldestFirst } from '../../server/import/sources';
 import { describeImport, type ImportSummary } from '../../server/import/summary';
 import { paint, printable } from '../output';
 import { confirm } from './confirm';
@@ -68,7 +69,7 @@ export async function importFiles(named: string[], options: ImportOptions): Prom
 
   let exitCode = 0;
   const summaries: ImportSummary[] = [];
-  for (const file of files) {
+  for (const file of files.toSorted(oldestFirst)) {
     try {
       const summary = await importFile(importer, file, interrupt.signal);
       summaries.push(summary);

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { CLI, Scratch } from '../../e2e/support/scratch';
+import { locationsOn } from '../../server/setup/locations';
 
 const GUARD = [CLI, 'run', '--'];
 
@@ -148,7 +149,7 @@ test('offers guarded twins of agents that the IDEs manage, and warns of an old N
   const installed = { 'acp.registry.claude-acp': {}, 'acp.registry.gemini': {} };
   machine.write({
     [machine.zed]: config(managed),
-    '../.local/share/JetBrains/acp-agents/installed.json': JSON.stringify({
+    [locationsOn({ ...machine, platform: process.platform }).registry]: JSON.stringify({
       agents: installed,
       disabledAgents: ['acp.registry.gemini'],
     }),

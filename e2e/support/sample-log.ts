@@ -86,7 +86,7 @@ class SampleAgent {
     return (optionId) => answer({ outcome: { outcome: 'selected', optionId } });
   }
 
-  private update(update: Fields): void {
+  update(update: Fields): void {
     this.in({ method: 'session/update', params: { sessionId: this.sessionId, update } });
   }
 

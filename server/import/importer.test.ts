@@ -182,6 +182,27 @@ test("an answer that fits two agents' questions is given to neither", async () =
   expect(await store.import(log.text)).toMatchObject({ observed: 2, skipped: { ambiguous: { count: 1 } } });
 });
 
+test("a subagent's work belongs to its parent's session", async () => {
+  using store = new Store();
+  const log = new SampleLog();
+  log.agent(ONE).start(PROJECT).update({ sessionUpdate: 'subagent_update', sessionId: TWO });
+  log.agent(TWO).run('git push --force');
+  expect(await store.import(log.text)).toMatchObject({ sessions: 1, observed: 1 });
+});
+
+test('more sessions than are kept open, in several transactions, are each stored whole and once', async () => {
+  using store = new Store();
+  const log = new SampleLog();
+  const agents = Array.from({ length: 70 }, (_, index) => log.agent(`${ONE}-${index}`).start(PROJECT));
+  for (const agent of agents) for (let turn = 0; turn < 20; turn++) agent.prompt('Go on')();
+  for (const agent of agents) agent.say('Done.');
+  for (const expected of [{ sessions: 70 }, { added: 0 }]) {
+    const lines = Readable.from(log.lines.map((line) => Buffer.from(`${line}\n`)));
+    expect(await new Importer(store.db, Policy.parse({})).read('the.log', lines, 1)).toMatchObject(expected);
+  }
+  expect(store.rows('select distinct project, events from sessions')).toEqual([{ project: PROJECT, events: 22 }]);
+});
+
 test('short session ids that come again are different sessions', async () => {
   using store = new Store();
   const log = new SampleLog();

@@ -4,7 +4,7 @@ import type { Side } from '../../proxy/acp/message';
 export interface LogLine {
   /** The wall clock's reading as if it were UTC: the same number wherever and whenever the log is read. */
   clock: number;
-  /** Missing if the line is about something else than ACP traffic. */
+  /** Missing if the line is not ACP traffic. */
   frame?: { from: Side; json: string };
 }
 

@@ -18,12 +18,14 @@ const MAX_ARCHIVE_MIB = 256;
 const MAX_UNPACKED_GIB = 8;
 const LOG_NAME = /(^|\/)[^./][^/]*\.(log(\.\d+)?|jsonl|txt)$/i;
 
+function rotationOf(name: string): { family: string; age: number } {
+  const [, family = name, age = 0] = /^(.*?)(?:\.(\d+))?\.log$/i.exec(name) ?? /^(.*)\.log\.(\d+)$/i.exec(name) ?? [];
+  return { family, age: Number(age) };
+}
+
 /** `idea.2.log` is older than `idea.1.log`, which is older than `idea.log`. */
-function oldestFirst(a: ZipEntry, b: ZipEntry): number {
-  const [left, right] = [a, b].map(({ fileName }) => {
-    const [, family = fileName, age = 0] = /^(.*?)(?:\.log)?(?:\.(\d+))?(?:\.log)?$/i.exec(fileName) ?? [];
-    return { family, age: Number(age) };
-  }) as [{ family: string; age: number }, { family: string; age: number }];
+export function oldestFirst(a: string, b: string): number {
+  const [left, right] = [rotationOf(a), rotationOf(b)];
   return left.family.localeCompare(right.family, 'en') || right.age - left.age;
 }
 
@@ -60,7 +62,7 @@ async function* unpack(bytes: Bytes): AsyncGenerator<Source> {
     }
   }
   let done = 0;
-  for (const entry of entries.sort(oldestFirst)) {
+  for (const entry of entries.sort((a, b) => oldestFirst(a.fileName, b.fileName))) {
     yield { name: entry.fileName, bytes: bytesOf(entry), progress: (read) => (done + read) / total };
     done += entry.uncompressedSize;
   }

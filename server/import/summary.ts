@@ -1,7 +1,7 @@
 // What an import did, and how to say it. Pure, so the browser may import it.
 
 const SKIPS = {
-  other: ['log line about something else than ACP', 'log lines about other things than ACP'],
+  other: ['log line that is not ACP traffic', 'log lines that are not ACP traffic'],
   continuation: ['line of a stack trace or other text', 'lines of stack traces or other text'],
   broken: ['line that is cut off or not JSON', 'lines that are cut off or not JSON'],
   malformed: ['frame that breaks the protocol', 'frames that break the protocol'],

@@ -66,6 +66,8 @@ function fits({ message: request }: Pending, response: Message): boolean {
 export class Switchboard {
   private readonly processes: AgentProcess[] = [];
   private readonly sessions = new Map<string, Known>();
+  /** A subagent's frames belong to the session that started it. */
+  private readonly parents = new Map<unknown, string | undefined>();
   private readonly pending = new Map<string, Pending[]>();
   private ticks = 0;
 
@@ -76,7 +78,12 @@ export class Switchboard {
     if (message.method === undefined || (message.id !== undefined && !isRequest(message))) return this.answer(frame);
 
     const params = fieldsOf(message.params);
-    const acpId = message.method === 'session/fork' ? undefined : textOf(params.sessionId);
+    const named = message.method === 'session/fork' ? undefined : textOf(params.sessionId);
+    const acpId = this.parents.get(named) ?? named;
+    const update = fieldsOf(params.update);
+    if (update.sessionUpdate === 'subagent_update' && !this.sessions.has(String(update.sessionId))) {
+      this.parents.set(String(update.sessionId), acpId);
+    }
     const reopens = REOPENS.has(message.method);
     const known = acpId === undefined || reopens ? undefined : this.sessions.get(acpId);
     let process = known?.process;
@@ -89,7 +96,7 @@ export class Switchboard {
       known.active = this.ticks;
       return { acpId };
     }
-    if (EARLY_UPDATE.test(textOf(fieldsOf(params.update).sessionUpdate) ?? '')) return undefined;
+    if (EARLY_UPDATE.test(textOf(update.sessionUpdate) ?? '')) return undefined;
     this.sessions.set(acpId, { process, active: this.ticks, settled: this.ticks - 1 });
     return { acpId, opening: process?.handshake ?? [] };
   }

@@ -16,9 +16,7 @@ export const setupRouter = router({
       const { typed, agent } = offerFor(known);
       const textFor = (ide: 'jetbrains' | 'zed'): string => {
         const entry = local ? entryFor(ide, agent) : entryOf(ide, [...ANY_GUARD, ...throughNpx(known)], {});
-        const text = JSON.stringify({ [SERVERS]: { [offerName(known)]: entry } }, null, 2);
-        // One line for the arguments, as `setup` writes them.
-        return text.replace(/\[\n\s*(.*?)\n\s*\]/s, (_list, words: string) => `[${words.replace(/\n\s*/g, ' ')}]`);
+        return JSON.stringify({ [SERVERS]: { [offerName(known)]: entry } }, null, 2);
       };
       const text = { jetbrains: textFor('jetbrains'), zed: textFor('zed') };
       return { kind: known.kind, label: known.label, installed: local && typed[0] !== 'npx', text };

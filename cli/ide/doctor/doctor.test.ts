@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { journalled } from '../../../e2e/support/journal';
 import { CLI, Scratch } from '../../../e2e/support/scratch';
+import { Served } from '../../../e2e/support/server';
 import { startStandIn } from '../../../proxy/advisor/stand-in';
 
 /** Answers by method from the table in its argument, and insists on an IDE's environment. */
@@ -69,6 +70,17 @@ test('each broken or unguarded entry is a fault of its own', async () => {
   expect(about('Untrusted')).toMatch(/fault: The hook is not active: .*trusted/);
   expect(about('SignedOut')).toContain('warning: It is not signed in');
   expect(about('Zed: gemini')).toMatch(/^fault: .*unguarded/);
+});
+
+test('with a server running, the canary is found in the database, and opens no incident', async () => {
+  using scratch = new Scratch();
+  await using server = await Served.start(scratch);
+  const { code, about } = await doctor(scratch, { Plain: guarded(scratch, {}) });
+  expect(about('server')).toBe(`ok: The server answers at ${server.address}.`);
+  expect(about('canary')).toContain(`ok: A harmless command passed, and ${server.address} stored it.`);
+  expect(code).toBe(0);
+  const { items } = await server.api.events.list.query({ query: '' });
+  expect(items.map(({ outcome }) => outcome)).toEqual(['allowed']);
 });
 
 test('a silent agent is given up on', async () => {
