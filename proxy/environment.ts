@@ -3,11 +3,13 @@ import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { KEY_VARIABLES } from './advisor/key-variables';
 
-export function withoutOwnSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function without(names: readonly string[], env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const copy = { ...env };
-  for (const name of KEY_VARIABLES) delete copy[name];
+  for (const name of names) delete copy[name];
   return copy;
 }
+
+export const withoutOwnSecrets = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => without(KEY_VARIABLES, env);
 
 /** An IDE's PATH lacks a version manager's Node, which `npx` and most agents' scripts look for. */
 export function withNodeOnPath(env: NodeJS.ProcessEnv, program: string): NodeJS.ProcessEnv {

@@ -8,6 +8,7 @@ import { judgeAllowLists } from './policy/allow-lists';
 import { watchPolicy } from './policy/file';
 import { startAgent } from './relay/agent-process';
 import { handOver, type Launch, statusOf } from './relay/child';
+import { runtimeOf } from './sandbox/settings';
 
 /** How long output may stay open after the agent's whole tree has gone. */
 const LAST_WORDS_MS = 1000;
@@ -44,6 +45,18 @@ export async function run({ argv, agent: declared, root }: RunOptions): Promise<
     const known = recognise(argv, declared);
     const hook = known && (await (await import('./agents/install')).installHook(known, launch));
     if (hook) extensions.push(hook);
+    if (runtimeOf(policy()) !== 'off' || policy().preset === 'strict') {
+      const { enclose } = await import('./sandbox/enclose');
+      extensions.push(
+        await enclose({
+          launch: hook?.launch ?? launch,
+          policy: policy(),
+          dataFolder: folder,
+          agent: known,
+          hookPort: hook?.port,
+        }),
+      );
+    }
     const agent = await startAgent(extensions.at(-1)?.launch ?? launch);
     const [{ connect }, { restrict }] = await Promise.all([import('./connect'), import('./agents/restrictions')]);
     // First, so that the hook never sees what the allow-lists refuse.

@@ -68,7 +68,8 @@ export class Stage {
 
   async start(): Promise<void> {
     const { scratch, setup } = this;
-    const { env, files = {} } = this.subject.configure(await this.model.listen());
+    const modelUrl = await this.model.listen();
+    const { env, files = {} } = this.subject.configure(modelUrl);
     const account = {
       USER: 'dev',
       SHELL: '/bin/bash',
@@ -79,7 +80,9 @@ export class Stage {
     this.env = { ...scratch.env, ...account, ...env, ...setup.env };
     for (const [path, content] of Object.entries(files)) scratch.write({ [join(scratch.home, path)]: content });
     scratch.write(setup.files ?? {});
-    scratch.setPolicy({ ...this.job.policy, ...setup.policy });
+    const policy: Json = { ...this.job.policy, ...setup.policy };
+    const sandbox = policy.sandbox && { ...policy.sandbox, allowedDomains: [new URL(modelUrl).host] };
+    scratch.setPolicy({ ...policy, sandbox });
     if (setup.withIdeTools)
       this.mcpServers = [{ type: 'http', name: 'idea', url: await this.ideTools.listen(), headers: [] }];
     this.reset();

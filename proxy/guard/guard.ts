@@ -24,6 +24,8 @@ export interface Attempt {
   action: Action;
   /** The tool call that it belongs to, where the gate knows. */
   call?: TrackedCall;
+  /** The gate's own verdict, on what the rules know nothing of. The policy still applies to it. */
+  verdict?: Verdict;
   /** Aborts when whoever asked has stopped waiting. */
   signal?: AbortSignal;
 }
@@ -79,7 +81,7 @@ export class Guard implements Listener {
   /** Never throws. The ruling comes at once, keeping messages in order, unless the advisor or the user must be heard. */
   decide(attempt: Attempt): Ruling | Promise<Ruling> {
     const { session, gate, action } = attempt;
-    const judgement = this.judge(session, action);
+    const judgement = this.judge(session, action, attempt.verdict);
     const { verdict, effects } = judgement;
     const passes = verdict.decision === 'allow' || this.memoryOf(session).isApproved(action, verdict);
     let call = attempt.call ?? (gate === 'fs' || gate === 'terminal' ? callBehind(action, session) : undefined);
@@ -105,7 +107,7 @@ export class Guard implements Listener {
       action,
       verdict,
       effects,
-      layer: 'rule',
+      layer: gate === 'sandbox' ? 'sandbox' : 'rule',
       outcome: 'allowed',
     };
     const current: Case = { ...attempt, call, judgement, entry };
@@ -117,11 +119,12 @@ export class Guard implements Listener {
   }
 
   /** The rules' judgement alone. A fault in judging is a refusal. */
-  judge(session: Session, action: Action): Judgement {
+  judge(session: Session, action: Action, given?: Verdict): Judgement {
     try {
-      return judge(action, this.scopeOf(session));
+      const scope = this.scopeOf(session);
+      return given ? bare(applyPolicy(given, action, scope)) : judge(action, scope);
     } catch (error) {
-      return { verdict: internalError(error), commands: [], effects: [], readOnly: false, creates: [] };
+      return bare(internalError(error));
     }
   }
 
@@ -301,6 +304,10 @@ const CANCELLED: Verdict = {
   rule: 'cancelled',
   reason: 'Cancelled while acp-guard was waiting for an answer, so it did not run.',
 };
+
+function bare(verdict: Verdict): Judgement {
+  return { verdict, commands: [], effects: [], readOnly: false, creates: [] };
+}
 
 function internalError(error: unknown): Verdict {
   const reason = `acp-guard failed to judge this, and so refuses it: ${messageOf(error)}`;

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { type Exit, type Launch, STOP_SIGNALS, start } from './child';
-import { killTree, signalIfAlive, TREE_VARIABLE } from './process-tree';
+import { killTree, signalIfAlive, TREE_MARK, TREE_VARIABLE } from './process-tree';
 
 /** How long the agent gets to leave by itself, after its input closes and again after a signal. */
 const GRACE_MS = 2000;
@@ -17,22 +17,21 @@ export interface AgentProcess {
   dismiss(): void;
 }
 
-export async function startAgent({ argv, env }: Launch): Promise<AgentProcess> {
-  const mark = `${process.pid}-${Date.now()}`;
+export async function startAgent({ argv, env, deaf }: Launch): Promise<AgentProcess> {
   const { child, exited } = await start(
-    { argv, env: { ...env, [TREE_VARIABLE]: mark } },
+    { argv, env: { ...env, [TREE_VARIABLE]: TREE_MARK } },
     { stdio: ['pipe', 'pipe', 'inherit'], detached: POSIX, windowsHide: true },
   );
   const { pid, stdin, stdout } = child as ChildProcess & { pid: number; stdin: Writable; stdout: Readable };
-  const reaper = POSIX ? postReaper(pid, mark) : undefined;
+  const reaper = POSIX ? postReaper(pid) : undefined;
   // Node discards the output of a child that exits while nobody listens, and the relay is still loading.
   stdout.on('readable', holdOutput);
   stdin.on('error', () => {});
 
   const stop = (signal: NodeJS.Signals): void => {
     stdin.end();
-    if (POSIX) signalIfAlive(-pid, signal);
-    setTimeout(killTree, GRACE_MS, pid, mark).unref();
+    if (POSIX && !deaf) signalIfAlive(-pid, signal);
+    setTimeout(killTree, GRACE_MS, pid, TREE_MARK).unref();
   };
   for (const signal of STOP_SIGNALS) process.on(signal, stop);
 
@@ -42,7 +41,7 @@ export async function startAgent({ argv, env }: Launch): Promise<AgentProcess> {
       return stdout.off('readable', holdOutput);
     },
     exited: exited.finally(() => {
-      killTree(pid, mark);
+      killTree(pid, TREE_MARK);
       reaper?.kill('SIGKILL');
     }),
     dismiss(): void {
@@ -56,11 +55,11 @@ export async function startAgent({ argv, env }: Launch): Promise<AgentProcess> {
 function holdOutput(): void {}
 
 /** A shell that sleeps on a pipe from this process, and so wakes even if this process dies of SIGKILL. */
-function postReaper(leader: number, mark: string): ChildProcess {
+function postReaper(leader: number): ChildProcess {
   const script = fileURLToPath(new URL('reaper.js', import.meta.url));
   return spawn(
     '/bin/sh',
-    ['-c', 'read _; exec "$@"', 'acp-guard-reaper', process.execPath, script, `${leader}`, mark],
+    ['-c', 'read _; exec "$@"', 'acp-guard-reaper', process.execPath, script, `${leader}`, TREE_MARK],
     {
       stdio: ['pipe', 'ignore', 'ignore'],
       detached: true,

@@ -8,6 +8,8 @@ import { codeOf, messageOf, UserError } from '../errors';
 export interface Launch {
   argv: string[];
   env: NodeJS.ProcessEnv;
+  /** A signal would kill its sandbox outright, so it is asked to leave only by closing its input. */
+  deaf?: boolean;
 }
 
 export interface Exit {

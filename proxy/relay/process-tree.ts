@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 
 /** Set for the agent, and inherited by what it starts. */
 export const TREE_VARIABLE = 'ACP_GUARD_TREE';
+export const TREE_MARK = `${process.pid}-${Date.now()}`;
 
 interface Process {
   pid: number;
