@@ -8,6 +8,7 @@ import { Badge } from '../_ui/badge';
 import { Select } from '../_ui/form';
 import { Page } from '../_ui/frame';
 import { Loaded } from '../_ui/states';
+import { useIsAdmin } from '../_ui/status';
 import styles from './advisor.module.css';
 import { ThresholdChanges } from './changes';
 import { Health } from './health';
@@ -24,8 +25,7 @@ export default function AdvisorPage(): ReactNode {
   const scores = useQuery(
     api.advisor.scores.queryOptions({ model: model ?? undefined }, { placeholderData: keepPreviousData }),
   );
-  const role = useQuery(api.server.status.queryOptions()).data?.role;
-  const isAdmin = role !== undefined && role !== 'reviewer';
+  const isAdmin = useIsAdmin();
   const models = scores.data?.models ?? [];
   const isOn = Boolean(policy.data?.policy.advisor.provider);
 

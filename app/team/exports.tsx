@@ -13,7 +13,7 @@ const EXPORTS = [
     id: 'otlp',
     title: 'OTLP export',
     purpose: 'Sends security events to an OpenTelemetry collector, and catches up after an outage.',
-    variable: 'OTEL_EXPORTER_OTLP_ENDPOINT',
+    variable: 'ACP_GUARD_OTLP_URL',
   },
   {
     id: 'webhook',

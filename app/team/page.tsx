@@ -7,6 +7,7 @@ import { api } from '../_ui/api';
 import { Button } from '../_ui/button';
 import { Page, Scroll } from '../_ui/frame';
 import { Loaded } from '../_ui/states';
+import { useIsAdmin } from '../_ui/status';
 import { Tabs } from '../_ui/tabs';
 import { Exports } from './exports';
 import { Invite, ROLE_NAMES } from './invite';
@@ -30,7 +31,7 @@ const VIEW = {
 export default function TeamPage(): ReactNode {
   const [{ tab, invite }, setView] = useQueryStates(VIEW);
   const status = useQuery(api.server.status.queryOptions());
-  const isAdmin = status.data !== undefined && status.data.role !== 'reviewer';
+  const isAdmin = useIsAdmin();
   const toolbar = isAdmin && (
     <>
       <span className="spacer" />
