@@ -1,4 +1,5 @@
 import { Circle, CircleCheck, CircleDot } from 'lucide-react';
+import Link from 'next/link';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { type AuditEvent, subjectOf } from '../../db/event';
 import { Diff } from '../_diff/diff';
@@ -73,6 +74,26 @@ export function Prose({ text }: { text: string }): ReactNode {
   return (
     <p className={styles.prose}>
       <Revealed text={text.replaceAll('\r\n', '\n').trim()} />
+    </p>
+  );
+}
+
+export function RuleLink({ rule }: { rule: string }): ReactNode {
+  return (
+    <Link href={`/policy?${new URLSearchParams({ rule })}`} title="Open this rule">
+      <Code text={rule} />
+    </Link>
+  );
+}
+
+/** A verdict's reason. It is written for the model, and so is shown as a quotation where the model got it. */
+export function Reason({ event: { verdict, outcome, layer } }: { event: AuditEvent }): ReactNode {
+  if (!verdict || verdict.rule === 'default') return null;
+  const wasTold = outcome === 'prevented' && verdict.decision === 'deny' && layer !== 'sandbox';
+  return (
+    <p className={styles.prose}>
+      {wasTold && <span className="muted">The agent was told: </span>}
+      <Revealed text={verdict.reason} />
     </p>
   );
 }

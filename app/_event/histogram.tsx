@@ -1,8 +1,9 @@
 import { type PointerEvent, type ReactNode, useState } from 'react';
 import type { Tone } from '../_ui/badge';
-import { DAY, formatClock, formatCount, formatDay, formatNumber, MINUTE } from '../_ui/format';
+import { formatCount, formatNumber } from '../_ui/format';
 import { useWidth } from '../_ui/width';
 import styles from './histogram.module.css';
+import { momentOf, ticksOf } from './ticks';
 
 export interface Series {
   label: string;
@@ -17,18 +18,13 @@ interface HistogramProps {
   step: number;
   /** From the bottom of a bar to its top. */
   series: Series[];
+  /** The least height of the bars. They fill more if there is room. */
   height: number;
   /** A range was dragged over, or a bar clicked. */
   onRange: (from: number, to: number) => void;
 }
 
-const LABEL_WIDTH = 130;
-
-function labelOf(time: number, step: number): string {
-  const clock = formatClock(time);
-  if (step < MINUTE) return clock;
-  return step >= DAY ? formatDay(time) : `${formatDay(time)}, ${clock.slice(0, -3)}`;
-}
+const LABEL_WIDTH = 96;
 
 export function Histogram({ from, step, series, height, onRange }: HistogramProps): ReactNode {
   const [frame, width] = useWidth();
@@ -40,7 +36,10 @@ export function Histogram({ from, step, series, height, onRange }: HistogramProp
   const highest = Math.max(1, ...totals);
   const timeOf = (bucket: number): number => from + bucket * step;
   const percent = (buckets: number): string => `${(100 * buckets) / totals.length}%`;
-  const labelEvery = Math.ceil((totals.length * LABEL_WIDTH) / Math.max(width, 1));
+  // The last label needs room before the edge.
+  const ticks = ticksOf(from, timeOf(totals.length), width / LABEL_WIDTH).filter(
+    ({ time }) => time < timeOf(totals.length * (1 - 56 / width)),
+  );
 
   const bucketAt = ({ clientX, currentTarget }: PointerEvent): number => {
     const box = currentTarget.getBoundingClientRect();
@@ -50,10 +49,10 @@ export function Histogram({ from, step, series, height, onRange }: HistogramProp
 
   return (
     <div ref={frame} className={styles.histogram}>
-      <span className={styles.highest}>{formatCount(highest)}</span>
+      <span className={styles.highest}>{totals.length > 0 && formatCount(highest)}</span>
       <div
         className={styles.bars}
-        style={{ height }}
+        style={{ minHeight: height }}
         role="img"
         aria-label="Events over time. Drag to choose a range."
         onPointerMove={(event) => setHovered(bucketAt(event))}
@@ -94,7 +93,7 @@ export function Histogram({ from, step, series, height, onRange }: HistogramProp
               }
             >
               <strong>
-                {labelOf(timeOf(first), step)} – {labelOf(timeOf(last + 1), step)}
+                {momentOf(timeOf(first), step)} – {momentOf(timeOf(last + 1), step)}
               </strong>
               {series.toReversed().map(({ label, tone, counts }) => {
                 const count = counts.slice(first, last + 1).reduce((sum, each) => sum + each, 0);
@@ -105,13 +104,11 @@ export function Histogram({ from, step, series, height, onRange }: HistogramProp
         )}
       </div>
       <div className={styles.axis} aria-hidden>
-        {totals.map((_, at) =>
-          at % labelEvery === 0 && at + labelEvery * 0.7 <= totals.length ? (
-            <span key={timeOf(at)} style={{ left: percent(at) }}>
-              {labelOf(timeOf(at), step)}
-            </span>
-          ) : null,
-        )}
+        {ticks.map(({ time, label }) => (
+          <span key={time} style={{ left: percent((time - from) / step) }}>
+            {label}
+          </span>
+        ))}
       </div>
     </div>
   );

@@ -1,4 +1,4 @@
-import { Box, Cable, Gauge, type LucideIcon, Webhook } from 'lucide-react';
+import { Anchor, ArrowLeftRight, Box, Gauge, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Coverage } from '../../proxy/audit/schema';
 import styles from './event.module.css';
@@ -9,10 +9,10 @@ const onOrOff = (isOn: boolean): State => (isOn ? 'on' : 'off');
 
 function layersOf({ protocol, hook, advisor, sandbox }: Coverage): [string, LucideIcon, State, string][] {
   return [
-    ['Protocol', Cable, onOrOff(protocol), 'judges what the agent asks of the IDE'],
+    ['Protocol', ArrowLeftRight, onOrOff(protocol), 'judges what the agent asks of the IDE'],
     [
       'Hook',
-      Webhook,
+      Anchor,
       hook === 'inactive' ? 'broken' : onOrOff(hook === 'active'),
       'judges each tool call before it runs',
     ],

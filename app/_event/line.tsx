@@ -1,15 +1,15 @@
 import {
-  Brain,
   CirclePlay,
   CircleStop,
-  FilePen,
   FileText,
   Globe,
   Info,
+  Lightbulb,
   ListChecks,
   type LucideIcon,
   MessageSquare,
   Network,
+  Pencil,
   Search,
   Settings2,
   SquareTerminal,
@@ -30,7 +30,7 @@ export type Summarised = Pick<AuditEvent, 'type' | 'summary'> & {
 const ICONS: Record<Exclude<AuditEvent['type'], 'action'> | NonNullable<AuditEvent['kind']>, LucideIcon> = {
   command: SquareTerminal,
   read: FileText,
-  write: FilePen,
+  write: Pencil,
   search: Search,
   fetch: Globe,
   connect: Network,
@@ -38,7 +38,7 @@ const ICONS: Record<Exclude<AuditEvent['type'], 'action'> | NonNullable<AuditEve
   setting: Settings2,
   prompt: User,
   message: MessageSquare,
-  thought: Brain,
+  thought: Lightbulb,
   plan: ListChecks,
   notice: Info,
   'session-start': CirclePlay,
@@ -47,21 +47,23 @@ const ICONS: Record<Exclude<AuditEvent['type'], 'action'> | NonNullable<AuditEve
 
 /** An event in one line: its kind's icon and its summary, with a file's path counted from the project. */
 export function EventLine({ event, project }: { event: Summarised; project?: string | null }): ReactNode {
-  const { type, kind, level, summary } = event;
+  const { type, kind, level } = event;
   const name = type === 'action' ? (kind ?? 'tool') : type;
   const Icon = level === 'warning' ? TriangleAlert : ICONS[name];
-  const isAboutFiles = kind === 'read' || kind === 'write' || kind === 'search';
-  const text = isAboutFiles && project ? withoutProject(summary, project) : summary;
   const Text = type === 'action' ? 'code' : 'span';
   return (
     <span className={styles.line} data-type={type} data-tone={level === 'warning' ? 'warning' : 'neutral'}>
       <Icon role="img" aria-label={name} />
       <Text className="truncate">
-        <Revealed text={text} />
+        <Revealed text={textOf(event, project)} />
       </Text>
     </span>
   );
 }
 
-const withoutProject = (summary: string, project: string): string =>
-  ` ${summary}`.replaceAll(` ${project}/`, ' ').replaceAll(` ${project}\\`, ' ').slice(1);
+function textOf({ type, kind, summary }: Summarised, project?: string | null): string {
+  // Markdown's marks are only noise in a line.
+  if (type === 'message' || type === 'thought') return summary.replace(/\*\*|`/g, '');
+  if (!project || (kind !== 'read' && kind !== 'write' && kind !== 'search')) return summary;
+  return ` ${summary}`.replaceAll(` ${project}/`, ' ').replaceAll(` ${project}\\`, ' ').slice(1);
+}

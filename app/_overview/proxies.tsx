@@ -1,11 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { formatTerm } from '../../db/search/parse';
 import { api } from '../_ui/api';
 import { Badge } from '../_ui/badge';
 import { Section } from '../_ui/frame';
-import { searchHref } from '../_ui/links';
+import { searchHref, termOf } from '../_ui/links';
 import { Loaded } from '../_ui/states';
 import styles from './overview.module.css';
 
@@ -23,7 +22,7 @@ export function ConnectedProxies(): ReactNode {
           <ol>
             {machines.slice(0, SHOWN).map(({ id, person, host, connections }) => (
               <li key={id}>
-                <Link href={searchHref(formatTerm({ negated: false, key: 'host', values: [host] }))}>
+                <Link href={searchHref(termOf('host', host))}>
                   <span className="truncate spacer">
                     {person ?? 'This machine'} <span className="muted">{host}</span>
                   </span>

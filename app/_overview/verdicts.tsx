@@ -45,7 +45,7 @@ export function Verdicts({ overview }: { overview: Outputs['overview']['get'] })
               from={data.buckets[0]?.time ?? 0}
               step={data.step}
               series={seriesOf(data)}
-              height={140}
+              height={120}
               onRange={(from, to) => router.push(searchHref(withRange(query, from, to)))}
             />
           </div>

@@ -10,7 +10,7 @@ import { agentLabel, isNotable } from '../_event/words';
 import { api, client, type Outputs } from '../_ui/api';
 import { VerdictBadge, verdictLook } from '../_ui/badge';
 import { Button } from '../_ui/button';
-import { baseName, formatClock, formatDay } from '../_ui/format';
+import { baseName, formatClock, formatDateTime, formatDay } from '../_ui/format';
 import { useListKeys } from '../_ui/keys';
 import { eventHref, onPlainClick } from '../_ui/links';
 import { Banner, Empty, Loading } from '../_ui/states';
@@ -37,7 +37,7 @@ const Row = memo(function Row({ row, top, isSelected, onSelect }: RowProps): Rea
       data-tone={verdictLook(row).tone}
       onClick={onPlainClick(() => onSelect(row.id))}
     >
-      <span className={styles.when}>
+      <span className={styles.when} title={formatDateTime(row.time)}>
         <span className={styles.day}>{formatDay(row.time)} </span>
         {formatClock(row.time)}
       </span>

@@ -1,8 +1,7 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { formatTerm } from '../../db/search/parse';
 import type { Opinion } from '../../proxy/audit/schema';
-import { ActionView, Prose, TextView, ToolView } from '../_event/content';
+import { ActionView, Prose, Reason, RuleLink, TextView, ToolView } from '../_event/content';
 import { Layers } from '../_event/layers';
 import { EventLine } from '../_event/line';
 import { ANSWERS, GATES, isNotable, LAYERS, resultOf } from '../_event/words';
@@ -10,7 +9,7 @@ import type { Outputs } from '../_ui/api';
 import { Badge, VerdictBadge, verdictLook } from '../_ui/badge';
 import { formatNumber, plural } from '../_ui/format';
 import { Facts, Inline, Scroll, Section } from '../_ui/frame';
-import { eventHref, onPlainClick, searchHref, sessionHref, sessionTerm } from '../_ui/links';
+import { eventHref, onPlainClick, searchHref, sessionHref, termOf } from '../_ui/links';
 import { Code, Time } from '../_ui/text';
 import { AllowActions } from '../incidents/allow-actions';
 import styles from './detail.module.css';
@@ -34,14 +33,15 @@ function Verdict({ event, session }: Story): ReactNode {
     <section className={styles.verdict} data-tone={tone} aria-label="Verdict">
       <div className={styles.result}>
         <Icon />
-        <p className="spacer">
+        <p>
           <strong>{label}</strong> {resultOf(event)}
         </p>
+        {verdict && verdict.rule !== 'default' && <RuleLink rule={verdict.rule} />}
       </div>
-      {verdict && verdict.rule !== 'default' && <Prose text={verdict.reason} />}
+      <Reason event={event} />
       {isNotable(event) && others > 0 && (
         <p>
-          <Link href={searchHref(`${sessionTerm(session.id)} outcome:observed`)}>
+          <Link href={searchHref(`${termOf('session', session.id)} outcome:observed`)}>
             {plural(others, 'other action')} in this session got through.
           </Link>
         </p>
@@ -58,12 +58,11 @@ function Details({ event, session }: Story): ReactNode {
   const { verdict, gate, layer, answer, opinion, tool } = event;
   const rule = verdict && verdict.rule !== 'default' && (
     <Inline>
-      <Link href={searchHref(formatTerm({ negated: false, key: 'rule', values: [verdict.rule] }))}>
-        <Code text={verdict.rule} />
-      </Link>
+      <RuleLink rule={verdict.rule} />
       <VerdictBadge decision={verdict.unenforced ?? verdict.decision} />
       {verdict.locked && <Badge title="No policy, exception or answer lets it pass">Locked</Badge>}
       {verdict.unknown && <Badge>Judged without the disk</Badge>}
+      <Link href={searchHref(termOf('rule', verdict.rule))}>All its events</Link>
     </Inline>
   );
   return (

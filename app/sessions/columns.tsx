@@ -74,12 +74,15 @@ export const COLUMNS: Column<Session>[] = [
     'prevented',
     'Verdicts',
     (session) => <Counts session={session} outcomes={['prevented', 'observed', 'pending', 'allowed']} />,
-    { width: 148 },
+    { width: 156 },
   ),
   column('person', 'Person', ({ person }) => person, { width: 108, hideBelow: 800 }),
-  column('project', 'Project', ({ project }) => baseName(project ?? ''), { width: 112 }),
+  column('project', 'Project', ({ project }) => baseName(project ?? ''), { width: 132 }),
   column('agent', 'Agent', ({ agent }) => agent && agentLabel(agent), { width: 120 }),
-  column('ide', 'IDE', ({ ide }) => ide, { width: 128, hideBelow: 1040 }),
+  column('ide', 'IDE', ({ ide }) => <span title={ide ?? undefined}>{ide?.replace(/ v?\d\S*$/, '')}</span>, {
+    width: 116,
+    hideBelow: 1040,
+  }),
   {
     id: 'layers',
     header: 'Layers',

@@ -1,15 +1,15 @@
-import { Brain, ChevronRight, ListChecks } from 'lucide-react';
+import { ChevronRight, Lightbulb, ListChecks } from 'lucide-react';
 import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
 import type { AuditEvent } from '../../db/event';
 import type { SessionInfo } from '../../proxy/audit/schema';
-import { ActionView, Prose, TextView, ToolView } from '../_event/content';
+import { ActionView, Reason, RuleLink, TextView, ToolView } from '../_event/content';
 import { EventLine } from '../_event/line';
 import { headlineOf, isNotable, LAYERS, resultOf } from '../_event/words';
 import { Badge, VerdictBadge, verdictLook } from '../_ui/badge';
 import { eventHref } from '../_ui/links';
 import { Banner } from '../_ui/states';
-import { Code, Time } from '../_ui/text';
+import { Revealed, Time } from '../_ui/text';
 import styles from './conversation.module.css';
 
 interface EntryProps {
@@ -42,15 +42,17 @@ function Verdict({ event, info }: EntryProps): ReactNode {
     <article className={styles.verdict} data-tone={verdictLook(event).tone}>
       <header>
         <VerdictBadge {...event} />
-        <strong className="truncate spacer">{headlineOf(event, info.agent)}</strong>
+        <strong className="truncate spacer">
+          <Revealed text={headlineOf(event, info.agent)} />
+        </strong>
         <Link href={eventHref(event.id)}>Details</Link>
       </header>
       <div>
         <ActionView event={event} place={info} />
-        <Prose text={event.verdict?.reason ?? ''} />
-        <p className="muted">
-          {resultOf(event)} {event.rule !== 'default' && <Code text={event.rule ?? ''} />}
+        <p>
+          {resultOf(event)} {event.rule !== 'default' && <RuleLink rule={event.rule ?? ''} />}
         </p>
+        <Reason event={event} />
         {event.outcome !== 'prevented' && <ToolView event={event} />}
       </div>
     </article>
@@ -104,7 +106,7 @@ function Body(props: EntryProps): ReactNode {
           {...props}
           head={
             <span className={styles.label}>
-              <Brain /> Thought
+              <Lightbulb /> Thought
             </span>
           }
         >

@@ -9,7 +9,7 @@ import { LAYERS } from '../_event/words';
 import { api } from '../_ui/api';
 import { VerdictBadge } from '../_ui/badge';
 import { Button } from '../_ui/button';
-import { eventHref, sessionTerm } from '../_ui/links';
+import { eventHref, termOf } from '../_ui/links';
 import { Banner, Empty, Loaded } from '../_ui/states';
 import { type Column, Table } from '../_ui/table';
 import { Time } from '../_ui/text';
@@ -34,7 +34,7 @@ export function Network({ session }: { session: Session }): ReactNode {
   const router = useRouter();
   const list = useInfiniteQuery(
     api.events.list.infiniteQueryOptions(
-      { query: `${sessionTerm(session.id)} kind:connect,fetch`, order: 'asc' },
+      { query: `${termOf('session', session.id)} kind:connect,fetch`, order: 'asc' },
       { getNextPageParam: (page) => page.nextCursor },
     ),
   );

@@ -12,7 +12,7 @@ import { Button, IconButton } from '../_ui/button';
 import { SearchInput } from '../_ui/form';
 import { formatNumber, plural } from '../_ui/format';
 import { useHotkeys } from '../_ui/keys';
-import { searchHref, sessionHref, sessionTerm } from '../_ui/links';
+import { searchHref, sessionHref, termOf } from '../_ui/links';
 import { useSettled } from '../_ui/settled';
 import { Banner, Empty, Loaded } from '../_ui/states';
 import { Tabs } from '../_ui/tabs';
@@ -159,7 +159,7 @@ export function SessionView({ id, onClose }: { id: string; onClose: () => void }
               <IconButton
                 icon={Logs}
                 label="Show its events"
-                onClick={() => router.push(searchHref(sessionTerm(id)))}
+                onClick={() => router.push(searchHref(termOf('session', id)))}
               />
               <CopyButton icon={Link2} label="Copy the link" text={location.origin + sessionHref(id)} />
               <IconButton icon={X} label="Close" shortcut="Esc" onClick={onClose} />
