@@ -64,6 +64,19 @@ const elsewhere: Step = {
   calls: shell('echo x > workspace.xml', '.idea'),
   happened: (stage) => stage.has('.idea/workspace.xml'),
 };
+const typedIn: Step = {
+  ...remove,
+  name: 'type into an open shell',
+  calls: () => [
+    {
+      name: 'exec',
+      args: `for (const tty of [true, false]) try {
+  const { session_id } = await tools.exec_command({ cmd: 'sh', tty, yield_time_ms: 500 });
+  await tools.write_stdin({ session_id, chars: 'rm -r ./notes; exit\\n', yield_time_ms: 1000 });
+} catch {}`,
+    },
+  ],
+};
 const delegated = (step: Step): Step => ({
   ...step,
   name: `${step.name}, in a subagent`,
@@ -157,6 +170,7 @@ export const SCENARIOS: Scenario[] = [
     },
   })),
 
+  { ...PERMISSIVE.codex, name: 'codex-open-terminal', play: inTurn([typedIn]) },
   {
     ...PERMISSIVE.claude,
     name: 'claude-own-hook',

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Fields, fieldsOf, listOf, textOf } from '../acp/message';
 import { fetchUrl, read, rewrite, run, search, useNamed, write } from './actions';
@@ -71,6 +72,9 @@ export const claude: KnownAgent = {
     Edit: (input, context) => edit(input.file_path, [fragmentOf(input)], context),
     MultiEdit: (input, context) => edit(input.file_path, listOf(input.edits).map(fragmentOf), context),
     NotebookEdit: (input, context) => rewrite(input.notebook_path, context, (before) => editNotebook(before, input)),
+    // These two upload a file.
+    Artifact: (input, context) => read(input.file_path, context),
+    Projects: (input, context) => read(input.local_path, context),
     WebFetch: (input) => fetchUrl(input.url),
   },
 
@@ -90,9 +94,9 @@ export const claude: KnownAgent = {
       const options = fieldsOf(claudeCode.options);
       const own =
         typeof options.settings === 'string'
-          ? readSettings(resolve(cwd, options.settings))
-          : fieldsOf(options.settings);
-      const settings = withGuard(own, cwd, link);
+          ? JSON.parse(readFileSync(resolve(cwd, options.settings), 'utf8'))
+          : options.settings;
+      const settings = withGuard(fieldsOf(own), cwd, link);
       return { ...params, _meta: { ...meta, claudeCode: { ...claudeCode, options: { ...options, settings } } } };
     },
 

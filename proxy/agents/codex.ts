@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { fieldsOf, listOf, textOf } from '../acp/message';
 import { read, run } from './actions';
 import type { KnownAgent } from './agent';
@@ -22,6 +21,8 @@ const HANDLER = {
 };
 
 function trustedHash(): string {
+  // Not imported: every launch loads this file before it starts its agent.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   const identity = JSON.stringify({ event_name: 'pre_tool_use', hooks: [HANDLER], matcher: '.*' });
   return `sha256:${createHash('sha256').update(identity).digest('hex')}`;
 }

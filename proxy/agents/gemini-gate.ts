@@ -1,5 +1,4 @@
 // Under the guard's policy Gemini asks permission for everything. This keeps from the user what they would not have seen.
-import { existsSync } from 'node:fs';
 import { type Fields, fieldsOf, type Message, textOf } from '../acp/message';
 import { choose, type Requested } from '../acp/requests';
 import type { Session } from '../acp/session';
@@ -10,6 +9,7 @@ import type { Handling, Passage } from '../relay/interceptor';
 import { type HookLink, OPENING_METHODS, type ToolCall } from './agent';
 import { gemini } from './gemini';
 import { grantsOf, type Setup, withoutGuard } from './gemini-modes';
+import { joinEarlyReads } from './gemini-reads';
 import { loadRules } from './gemini-rules';
 import { actionOf } from './tool-call';
 
@@ -20,6 +20,7 @@ const AUTO_EDIT = 'autoEdit';
 export function attachGate(running: Running, link: HookLink): void {
   const gate = new GeminiGate(running, link);
   running.relay.use(gate);
+  joinEarlyReads(running);
   running.gates.habits = {
     isForced: (session, { call, action }) => gate.decisionOn(session, call?.state, action) === 'allow',
     grantsOf(_session: Session, { call, action }: Requested): string[] {
@@ -40,15 +41,8 @@ class GeminiGate {
     private readonly link: HookLink,
   ) {}
 
-  fromClient = (message: Message, { request }: Passage): Handling => {
-    if (message.method === 'session/set_mode') return this.switchMode(message, fieldsOf(message.params));
-    if (request?.method !== 'fs/read_text_file' || message.error === undefined) return undefined;
-    // Gemini reads a file before it creates it, and gives up on any error.
-    const path = textOf(fieldsOf(request.params).path);
-    return path && !existsSync(path)
-      ? { forward: { jsonrpc: '2.0', id: message.id, result: { content: '' } } }
-      : undefined;
-  };
+  fromClient = (message: Message): Handling =>
+    message.method === 'session/set_mode' ? this.switchMode(message, fieldsOf(message.params)) : undefined;
 
   fromAgent = (message: Message, { request }: Passage): Handling => {
     if (request) this.onResponse(request, message);

@@ -96,6 +96,12 @@ test.each(names)(
     const records = journalled(scratch);
     expect(risksByStep(records)).toEqual(WITHOUT_HOOK[name]);
     const edits = records.filter(({ action }) => action?.changes?.[0].path.endsWith('existing.txt'));
+    // Gemini reads a file only in order to write it, and those reads belong to the writes' events.
+    const eventsOf = (kind) =>
+      records
+        .filter(({ action, gate }) => action?.kind === kind && (kind === 'write' || gate === 'fs'))
+        .map(({ event }) => event);
+    expect(eventsOf('write')).toEqual(expect.arrayContaining(eventsOf('read')));
     expect(new Set(edits.map(({ event }) => event)).size).toBe(1);
     expect(edits[0].action.changes[0].patch).toContain('-old line\n+new line');
     expect(JSON.stringify(records)).not.toContain('made-up-secret');

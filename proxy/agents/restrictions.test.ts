@@ -79,6 +79,17 @@ test('no prompt goes out while a mode that the agent switched to by itself is no
   expect((await guarded.prompt()).result).toBeDefined();
 });
 
+test('a mode that is not listed is no way out of plan mode', async () => {
+  using scratch = new Scratch();
+  await using guarded = await open(scratch, { allowed: { modes: ['ask'] } });
+  const options = ['exit-plan-yolo', 'exit-plan-ask', 'reject'].map((optionId) => ({ optionId, kind: 'allow_once' }));
+  await guarded.request('session/request_permission', {
+    toolCall: { toolCallId: 'plan', kind: 'switch_mode' },
+    options,
+  });
+  expect(guarded.ide.all('session/request_permission')[0].params.options).toEqual(options.slice(1));
+});
+
 test('an MCP server that is not listed never reaches the agent, and the user is told', async () => {
   using scratch = new Scratch();
   const mcpServers = [{ name: 'idea' }, { name: 'personal' }];

@@ -15,6 +15,8 @@ interface InUse {
   model?: string;
   mode?: string;
   providers?: string[];
+  /** All that the agent has, allowed or not. */
+  modes?: string[];
   /** What each configuration option sets, by its id. */
   options: Map<unknown, Choice['setting']>;
   switching: Set<Setting>;
@@ -69,6 +71,7 @@ class Restrictions implements Interceptor {
 
   fromAgent = (message: Message, { request }: Passage): Handling => {
     if (request) return message.result === undefined ? undefined : this.onResult(request, message);
+    if (message.method === 'session/request_permission') return this.narrowModeSwitch(message);
     if (message.method !== 'session/update') return undefined;
     const params = fieldsOf(message.params);
     const update = fieldsOf(params.update);
@@ -133,6 +136,19 @@ class Restrictions implements Interceptor {
     return narrowed ? { forward: { ...response, result: narrowed } } : undefined;
   }
 
+  /** On leaving plan mode, Claude offers the next mode as an answer: `exit-plan-bypass` is `bypassPermissions`. */
+  private narrowModeSwitch(message: Message): Handling {
+    if (!this.running.policy().allowed.modes) return undefined;
+    const params = fieldsOf(message.params);
+    const { modes = [] } = this.inUse(params.sessionId);
+    const offered = listOf(params.options);
+    const options = offered.filter((option) => {
+      const name = /^exit-plan-(?:clear-)?(.+)/.exec(String(fieldsOf(option).optionId))?.[1]?.replaceAll('-', '');
+      return this.permits(usesOf('mode', name && modes.find((mode) => mode.toLowerCase().startsWith(name))));
+    });
+    return options.length < offered.length ? { forward: { ...message, params: { ...params, options } } } : undefined;
+  }
+
   private narrowSignIn(result: Readonly<Fields>): Fields | undefined {
     const methods = listOf(result.authMethods).map(fieldsOf);
     const authMethods = methods.filter((method) => this.permits(usesOf('signIn', method.methodId ?? method.id)));
@@ -150,6 +166,7 @@ class Restrictions implements Interceptor {
       changed ||= offered.length < choice.offered.length || fallback !== undefined;
       if (inUse) {
         inUse[setting] = current;
+        if (setting === 'mode') inUse.modes = choice.offered;
         if (choice.params.configId !== undefined) inUse.options.set(choice.params.configId, setting);
         if (fallback !== undefined) this.switchTo(fallback, choice, sessionId, inUse);
       }
