@@ -60,6 +60,10 @@ export class Replay {
     this.conversation.listen(this.reports);
   }
 
+  get info(): SessionInfo | undefined {
+    return this.conversation.sessions[0]?.info;
+  }
+
   /** Throws if the frame is a request that does not say what it asks for. */
   take({ from, message }: Frame): void {
     this.conversation.observe(from, message);

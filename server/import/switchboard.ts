@@ -98,7 +98,7 @@ export class Switchboard {
     }
     if (EARLY_UPDATE.test(textOf(update.sessionUpdate) ?? '')) return undefined;
     this.sessions.set(acpId, { process, active: this.ticks, settled: this.ticks - 1 });
-    return { acpId, opening: process?.handshake ?? [] };
+    return { acpId, opening: reopens ? (process?.handshake ?? []) : undefined };
   }
 
   /** The IDE numbers its requests to each process from 1, so a request follows the one before it. */

@@ -7,7 +7,7 @@ import { guardedSince, type Span, spansOf, storedInfo } from '../../db/queries/i
 import { UNIQUE_ID_LENGTH } from '../../proxy/acp/conversation';
 import { isObject, type Side } from '../../proxy/acp/message';
 import { Recorder } from '../../proxy/audit/recorder';
-import type { Entry } from '../../proxy/audit/schema';
+import type { Entry, SessionInfo } from '../../proxy/audit/schema';
 import { stableId } from '../../proxy/identity';
 import type { Policy } from '../../proxy/policy/schema';
 import type { Batch, Coverage } from './batch';
@@ -16,7 +16,7 @@ import { Replay } from './replay';
 import { type Frame, Switchboard } from './switchboard';
 
 const PLACES_PER_MS = 1024;
-/** Beyond this many, the session that has been quiet longest is put away. */
+/** Beyond this many, the session that has been quiet longest is shelved. */
 const MAX_OPEN_SESSIONS = 64;
 /** The IDE logs a session's first frames a little before the guard records its start. */
 const HEAD_START_MS = 60_000;
@@ -36,6 +36,8 @@ interface OpenSession {
 export class Traffic {
   private switchboard = new Switchboard();
   private readonly open = new Map<string, OpenSession>();
+  /** The little that is needed to go on with a session that was shelved. */
+  private readonly shelved = new Map<string, { id: string; last: number; info: SessionInfo | undefined }>();
   private readonly guarded: Map<string, number>;
   private clock = 0;
   private isFileStart = true;
@@ -57,6 +59,7 @@ export class Traffic {
     if (this.isFileStart && clock < this.clock) {
       this.switchboard = new Switchboard();
       this.open.clear();
+      this.shelved.clear();
     }
     this.isFileStart = false;
     this.clock = clock;
@@ -92,7 +95,7 @@ export class Traffic {
       return;
     }
 
-    const session = (!opening && this.open.get(acpId)) || this.begin(acpId, opening ?? []);
+    const session = (!opening && this.open.get(acpId)) || this.begin(acpId, opening);
     const { span, coverage } = session;
     const place = Math.max(clock * PLACES_PER_MS, span.last + 1);
     session.isNew = !coverage.spans.some(({ first, last }) => first <= place && place <= last);
@@ -108,16 +111,17 @@ export class Traffic {
     }
   }
 
-  private begin(acpId: string, opening: Frame[]): OpenSession {
+  private begin(acpId: string, opening: Frame[] | undefined): OpenSession {
     const { batch, policy } = this;
-    const first = this.clock * PLACES_PER_MS;
-    this.putAway(acpId);
+    this.shelve(acpId);
+    const resumed = opening ? undefined : this.shelved.get(acpId);
+    const first = Math.max(this.clock * PLACES_PER_MS, (resumed?.last ?? 0) + 1);
     if (this.open.size >= MAX_OPEN_SESSIONS) {
       const [quietest] = [...this.open].reduce((a, b) => (a[1].time <= b[1].time ? a : b));
-      this.putAway(quietest);
+      this.shelve(quietest);
     }
 
-    const id = stableId('import', acpId, acpId.length < UNIQUE_ID_LENGTH && first);
+    const id = resumed?.id ?? stableId('import', acpId, acpId.length < UNIQUE_ID_LENGTH && first);
     const stored = spansOf(batch.db, id);
     const span = { first, last: first - 1 };
     const coverage = [...batch.extended].find(({ session }) => session === id) ?? {
@@ -127,9 +131,9 @@ export class Traffic {
     };
     coverage.spans.push(span);
 
-    const earlier = storedInfo(batch.db, id);
+    const earlier = resumed?.info ?? storedInfo(batch.db, id);
     // Without an opening, the log merely goes on with a session that has started before.
-    let isContinued = earlier !== undefined && opening.length === 0;
+    let isContinued = earlier !== undefined && !opening;
     const emit = (entry: Entry): void => {
       const isRestart = isContinued && entry.type === 'session-start';
       if (isRestart) isContinued = false;
@@ -145,14 +149,16 @@ export class Traffic {
     const newId = (): string => `${span.last.toString(36)}-${id.slice(0, 8)}-${session.issued++}`;
     const replay = new Replay({ id, policy, earlier, emit, newId });
     const session: OpenSession = { replay, coverage, span, isNew: false, time: 0, issued: 0 };
-    for (const frame of opening) replay.take(frame);
+    for (const frame of opening ?? []) replay.take(frame);
     this.open.set(acpId, session);
     return session;
   }
 
-  private putAway(acpId: string): void {
+  private shelve(acpId: string): void {
     const session = this.open.get(acpId);
-    if (session) this.pause(session);
+    if (!session) return;
+    this.pause(session);
+    this.shelved.set(acpId, { id: session.coverage.session, last: session.span.last, info: session.replay.info });
     this.open.delete(acpId);
   }
 }
