@@ -4,6 +4,7 @@ import Link from 'next/link';
 import { type ReactNode, useRef, useState } from 'react';
 import type { IncidentState } from '../../db/schema/incidents';
 import { EventLine } from '../_event/line';
+import { OpenInIde } from '../_ide/open-in-ide';
 import { api, client, type Outputs } from '../_ui/api';
 import { Badge, VERDICTS, VerdictBadge } from '../_ui/badge';
 import { Button, IconButton } from '../_ui/button';
@@ -14,7 +15,7 @@ import { useHotkeys } from '../_ui/keys';
 import { Tooltip } from '../_ui/overlay';
 import { Loaded } from '../_ui/states';
 import { Table } from '../_ui/table';
-import { Code, Revealed, Time } from '../_ui/text';
+import { Code, Path, Revealed, Time } from '../_ui/text';
 import { Activity } from './activity';
 import { AllowDialog } from './allow-dialog';
 import { StateBadge } from './incident-row';
@@ -94,7 +95,8 @@ function Actions({ dossier: { incident, story } }: { dossier: Dossier }): ReactN
 }
 
 function Heading({ dossier: { incident, story } }: { dossier: Dossier }): ReactNode {
-  const { rule, project, home, count } = incident;
+  const { rule, target, project, home, count } = incident;
+  const isPath = /^(\/|[a-z]:[\\/])/i.test(target) && !rule.startsWith('advisor.');
   return (
     <header className={styles.heading}>
       <h2>
@@ -116,6 +118,14 @@ function Heading({ dossier: { incident, story } }: { dossier: Dossier }): ReactN
             <Link href={rule.startsWith('advisor.') ? '/advisor' : `/policy?${new URLSearchParams({ rule })}`}>
               <Code text={rule} />
             </Link>
+          ),
+          Target: isPath ? (
+            <span className={styles.target}>
+              <Path path={target} project={project} home={home} />
+              <OpenInIde path={target} project={project} ide={story.ide} />
+            </span>
+          ) : (
+            target && !rule.startsWith('advisor.') && <Code text={target} />
           ),
           Project: project && <Code text={shortPath(project, { home })} />,
           Who: <Revealed text={[story.event.person, story.ide].filter(Boolean).join(' in ')} />,

@@ -38,7 +38,7 @@ function desk() {
     );
   const answer = (event, answer, askedBy = 'guard') => record(event, { type: 'answer', answer, askedBy });
   const list = (query = {}) => listIncidents(db, { order: 'latest', limit: 100, offset: 0, ...query });
-  return { db, store, start, action, answer, list };
+  return { db, store, record, start, action, answer, list };
 }
 
 test('actions are grouped by rule, target and project', () => {
@@ -97,6 +97,14 @@ test('news that a stopped action got through after all reopens its incident', ()
   setIncidentState(db, [1], 'resolved', 'lead');
   store(action('a', 'observed'));
   expect(list()).toMatchObject([{ id: 1, state: 'open', prevented: 0, observed: 1 }]);
+});
+
+test('a repeat that is folded into its event reopens the incident too', () => {
+  const { db, store, record, action, list } = desk();
+  store(action('a', 'prevented'));
+  setIncidentState(db, [1], 'resolved', 'lead');
+  store(record('a', { type: 'repeat', count: 2 }));
+  expect(list()).toMatchObject([{ id: 1, state: 'open' }]);
 });
 
 test('samples keep to incidents of their own, which are not announced and go with them', () => {

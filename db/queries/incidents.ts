@@ -7,7 +7,9 @@ import { noteExceptionUse } from './policy';
 import type { EventChange } from './store';
 
 /** The states in which an incident still needs someone. */
-export const UNRESOLVED: IncidentState[] = ['open', 'acknowledged'];
+const UNRESOLVED: IncidentState[] = ['open', 'acknowledged'];
+
+type Occurrence = Omit<typeof occurrences.$inferSelect, 'event'> & { rule: string; target: string };
 
 const statements = perDatabase((db) => {
   const prepare = <Row>(text: string) => db.$client.prepare<unknown[], Row>(text);
@@ -20,10 +22,10 @@ const statements = perDatabase((db) => {
     ),
     reopen: prepare("update incidents set state = 'open' where id = ?"),
     log: prepare('insert into incident_log (incident, time, kind) values (?, ?, ?)'),
-    occurrence: prepare<{ incident: number; fate: Fate; rule: string; target: string }>(
-      'select incident, fate, rule, target from occurrences join incidents on id = incident where event = ?',
+    occurrence: prepare<Occurrence>(
+      'select incident, fate, times, rule, target from occurrences join incidents on id = incident where event = ?',
     ),
-    add: prepare('insert into occurrences (event, incident, fate) values (?, ?, ?)'),
+    add: prepare('insert into occurrences (event, incident, fate, times) values (?, ?, ?, ?)'),
     remove: prepare('delete from occurrences where event = ?'),
     count: prepare(
       `update incidents set ${FATES.map((fate) => `${fate} = ${fate} + @by * (@fate = '${fate}')`)},
@@ -45,8 +47,9 @@ function fateOf({ verdict, outcome }: AuditEvent): Fate | undefined {
 }
 
 const targetOf = ({ verdict }: AuditEvent): string => verdict?.target ?? '';
+const timesOf = ({ count }: AuditEvent): number => count ?? 1;
 
-function incidentFor(run: Statements, { event, session }: EventChange, known: number | undefined): number {
+function incidentFor(run: Statements, { event, session }: EventChange, before: Occurrence | undefined): number {
   const group = [event.rule, targetOf(event), session.project ?? '', Number(session.source === 'sample')];
   const incident = run.find.get(group);
   if (!incident) {
@@ -54,12 +57,17 @@ function incidentFor(run: Statements, { event, session }: EventChange, known: nu
     run.log.run(id, event.time, 'opened');
     return id;
   }
-  // More news of an event that it already holds is no recurrence, unless the news is that it got through.
-  if (incident.state === 'resolved' && (incident.id !== known || event.outcome === 'observed')) {
+  // A late answer about an event that it already holds is no recurrence. News that the action got through is.
+  const isNews = before?.incident !== incident.id || timesOf(event) > before.times || event.outcome === 'observed';
+  if (incident.state === 'resolved' && isNews) {
     run.reopen.run(incident.id);
-    run.log.run(incident.id, event.time, 'reopened');
+    run.log.run(incident.id, before ? session.lastAt : event.time, 'reopened');
   }
   return incident.id;
+}
+
+function isUnchanged({ fate, rule, target, times }: Occurrence, event: AuditEvent): boolean {
+  return fate === fateOf(event) && rule === event.rule && target === targetOf(event) && times === timesOf(event);
 }
 
 /** Runs inside the store's transaction, with each action that it made or changed. */
@@ -67,18 +75,18 @@ export function trackIncidents(db: Db, actions: EventChange[]): void {
   const run = statements(db);
   for (const change of actions) {
     const { event, session, isNew } = change;
-    if (event.verdict?.exception && session.source !== 'import')
-      noteExceptionUse(db, event.verdict.exception, event.time);
-    const fate = fateOf(event);
+    const exception = session.source !== 'import' && event.verdict?.exception;
+    if (exception) noteExceptionUse(db, exception, event.time);
     const before = isNew ? undefined : run.occurrence.get(event.position);
-    if (before && before.fate === fate && before.rule === event.rule && before.target === targetOf(event)) continue;
+    if (before && isUnchanged(before, event)) continue;
     if (before) {
       run.remove.run(event.position);
       run.count.run({ ...before, by: -1 });
     }
+    const fate = fateOf(event);
     if (fate) {
-      const incident = incidentFor(run, change, before?.incident);
-      run.add.run(event.position, incident, fate);
+      const incident = incidentFor(run, change, before);
+      run.add.run(event.position, incident, fate, timesOf(event));
       run.count.run({ incident, fate, by: 1 });
     }
     if (before) run.dropIfEmpty.run(before.incident);

@@ -47,6 +47,8 @@ export const occurrences = sqliteTable(
       .references(() => events.id, { onDelete: 'cascade' }),
     incident: incident(),
     fate: text({ enum: FATES }).notNull(),
+    /** How often the event's action happened. The sandbox folds repeats into one event. */
+    times: integer().notNull(),
   },
   (table) => [index('occurrences_incident').on(table.incident)],
 );

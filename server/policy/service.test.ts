@@ -6,6 +6,7 @@ import { findEvent } from '../../db/queries/load';
 import { policyHistory } from '../../db/queries/policy';
 import { storeRecords } from '../../db/queries/store';
 import { Scratch } from '../../e2e/support/scratch';
+import { watchPolicy } from '../../proxy/policy/file';
 import { PolicyService } from './service';
 
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000 });
@@ -106,14 +107,17 @@ test('an enrolled machine shows its team’s policy and refuses edits', () => {
   expect([service.current.team, service.current.policy.preset, onDisk()]).toEqual([true, 'strict', '{}']);
 });
 
-test('a policy file that is a link stays one', () => {
+test('a policy file that is a link stays one, and proxies still follow it', async () => {
   const { service, scratch, file } = start('{}');
   const dotfiles = join(scratch.home, 'dotfiles');
   mkdirSync(dotfiles);
   writeFileSync(join(dotfiles, 'policy.json'), '{}');
   rmSync(file);
   symlinkSync(join(dotfiles, 'policy.json'), file);
+  const followed = watchPolicy(scratch.data, () => {});
+  onTestFinished(followed.close);
   service.edit({ edits: threshold(50), by: 'lead' });
+  await eventually(() => expect(followed.current.advisor.threshold).toBe(50));
   expect(lstatSync(file).isSymbolicLink()).toBe(true);
   expect(readFileSync(join(dotfiles, 'policy.json'), 'utf8')).toContain('50');
 });

@@ -1,5 +1,5 @@
 // The server's hold on policy.json: it edits the file, notices when others do, and keeps the history.
-import { existsSync, realpathSync, statSync, watch } from 'node:fs';
+import { existsSync, lutimesSync, realpathSync, statSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { TRPCError } from '@trpc/server';
@@ -57,7 +57,11 @@ export class PolicyService implements Disposable {
     private readonly folder: string,
   ) {
     const last = findPolicyVersion(db);
-    if (last) this.#current = { version: last.version, text: last.text, policy: parsePolicy(last.text), team: false };
+    try {
+      if (last) this.#current = { version: last.version, text: last.text, policy: parsePolicy(last.text), team: false };
+    } catch {
+      // A text that an upgrade has made invalid must not keep the server from starting. The file is read next.
+    }
     // Editors save in several steps, so the file is read a moment later.
     watch(folder, { persistent: false, signal: this.#closing.signal }, (_change, name) => {
       if (name === POLICY_FILE || name === TEAM_POLICY_FILE) this.#soon();
@@ -188,10 +192,7 @@ export class PolicyService implements Disposable {
   #save(text: string, authorship: Authorship): PolicyState {
     const policy = parsePolicy(text, 'The policy');
     if (text === this.#current.text && !this.#current.fault) return this.#current;
-    // A link into a dotfiles repository stays a link.
-    const file = join(this.folder, POLICY_FILE);
-    if (existsSync(file)) writeAtomically(realpathSync(file), text, statSync(file).mode);
-    else writeAtomically(file, text);
+    writeThroughLink(join(this.folder, POLICY_FILE), text);
     return this.#publish({ version: this.#record(text, policy, authorship).version, text, policy, team: false });
   }
 
@@ -211,6 +212,13 @@ export class PolicyService implements Disposable {
     this.db.changes.announce('policy');
     return state;
   }
+}
+
+/** A link into a dotfiles repository stays a link. It is touched, since proxies watch only the folder that it is in. */
+function writeThroughLink(file: string, text: string): void {
+  const target = existsSync(file) ? realpathSync(file) : file;
+  writeAtomically(target, text, statSync(target, { throwIfNoEntry: false })?.mode);
+  if (target !== file) lutimesSync(file, new Date(), new Date());
 }
 
 function withoutOnce(text: string, isOver: (id: string) => boolean): string {
