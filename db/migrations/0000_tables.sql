@@ -166,6 +166,7 @@ CREATE TABLE `occurrences` (
 	`event` integer PRIMARY KEY NOT NULL,
 	`incident` integer NOT NULL,
 	`fate` text NOT NULL,
+	`times` integer NOT NULL,
 	FOREIGN KEY (`event`) REFERENCES `events`(`id`) ON UPDATE no action ON DELETE cascade,
 	FOREIGN KEY (`incident`) REFERENCES `incidents`(`id`) ON UPDATE no action ON DELETE cascade
 );
