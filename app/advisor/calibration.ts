@@ -8,7 +8,7 @@ export const FEWEST_LABELS = 5;
 /** A miss may lose data, while a false alarm loses a minute. */
 export const MISS_WEIGHT = 3;
 
-export interface Step {
+interface Step {
   threshold: number;
   /** Destructive commands that would run. */
   misses: number;

@@ -22,7 +22,7 @@ const COLUMNS: Column<Machine>[] = [
           <Revealed text={machine.host} />
         </span>
         <div className={styles.hiddenColumns}>
-          <Revealed text={machine.version} /> · <PolicyVersion {...machine} /> · backlog <Backlog {...machine} />
+          <Revealed text={machine.version} /> · policy <PolicyVersion {...machine} /> · backlog <Backlog {...machine} />
         </div>
       </>
     ),
@@ -48,7 +48,7 @@ const COLUMNS: Column<Machine>[] = [
 ];
 
 function PolicyVersion({ policyVersion, policyCurrent }: Machine): ReactNode {
-  if (policyVersion === null) return <span className="muted">own policy</span>;
+  if (policyVersion === null) return <span className="muted">local</span>;
   return (
     <>
       version {policyVersion} {!policyCurrent && <Badge tone="warning">Behind</Badge>}

@@ -78,7 +78,7 @@ export function Tokens(): ReactNode {
           <Badge>Revoked</Badge>
         ) : (
           <Button variant="ghost" aria-label={`Revoke the ${role} token of ${name}`} onClick={() => setRevoking(id)}>
-            Revoke…
+            Revoke
           </Button>
         ),
     },

@@ -1,4 +1,5 @@
 // The threshold's preview over many scores, and what the advisor adds to a command beyond the model's own time.
+import { chromium } from '@playwright/test';
 import { openDatabase } from '../../db/database';
 import { setLabel, unlabelled } from '../../db/queries/advisor';
 import { storeRecords } from '../../db/queries/store';
@@ -8,6 +9,7 @@ import { Scratch } from '../../e2e/support/scratch';
 import { Served } from '../../e2e/support/server';
 import { THRESHOLDS } from '../../proxy/advisor/risk';
 import { startStandIn } from '../../proxy/advisor/stand-in';
+import { findChromium } from '../../scripts/chromium';
 import { median, percentile, report, type SuiteOptions, sample } from '../measure';
 
 const SESSION_LENGTH = 1000;
@@ -29,6 +31,30 @@ function fill(scratch: Scratch, scores: number): void {
   }
 }
 
+/** Milliseconds from a key on the slider to the frame that shows the new count and the new list. */
+async function moves(served: Served): Promise<number[]> {
+  await using browser = await chromium.launch({ executablePath: findChromium() });
+  const page = await browser.newPage();
+  await page.goto(`${served.address}/advisor?list=changing#token=${served.token}`);
+  const slider = page.getByRole('slider');
+  await page.getByText('No command changes sides').waitFor();
+  await slider.focus();
+  const times = [];
+  for (let threshold = 60; threshold >= 0; threshold -= 10) {
+    const moved = slider.evaluate(async (thumb, threshold) => {
+      const start = performance.now();
+      thumb.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowLeft', bubbles: true }));
+      for (let first = Number.NaN; !(first <= threshold + 10); ) {
+        await new Promise(requestAnimationFrame);
+        first = Number.parseFloat(document.querySelector('ul[aria-label=Commands] li')?.textContent ?? '');
+      }
+      return performance.now() - start;
+    }, threshold);
+    times.push(await moved);
+  }
+  return times;
+}
+
 async function preview(scores: number, runs: number): Promise<void> {
   using scratch = new Scratch();
   fill(scratch, scores);
@@ -43,12 +69,15 @@ async function preview(scores: number, runs: number): Promise<void> {
     Health: () => advisor.health.query(),
     'Failure banner': () => advisor.outages.query(),
   };
+  const row = (name: string, times: number[]): Record<string, string | number> => ({
+    Step: name,
+    'Median ms': median(times),
+    'p95 ms': percentile(times, 95),
+  });
   const rows = [];
-  for (const [name, request] of Object.entries(requests)) {
-    const times = await sample(runs, request);
-    rows.push({ Request: name, 'Median ms': median(times), 'p95 ms': percentile(times, 95) });
-  }
-  report(`The advisor's preview over HTTP, with ${scores.toLocaleString('en')} scores`, rows);
+  for (const [name, request] of Object.entries(requests)) rows.push(row(`${name} (HTTP)`, await sample(runs, request)));
+  rows.push(row('From a key on the slider to the new list (Chromium)', await moves(served)));
+  report(`The advisor's preview, with ${scores.toLocaleString('en')} scores`, rows);
 }
 
 async function addedTime(runs: number): Promise<void> {

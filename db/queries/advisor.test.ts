@@ -88,6 +88,7 @@ test("an outage ends with its own machine's next answer, not with another's or t
   const rated = { command: 'make', risk: 0.1 };
   const db = setUp([rated, failed, { ...rated, cached: true }], { person: 'qa-eng' });
   storeRecords(db, opinionRecords([failed, rated], { person: 'android-dev' }));
+  storeRecords(db, opinionRecords([failed], { source: 'sample' }));
   expect(outages(db, 0)).toMatchObject([{ person: 'qa-eng', error: 'No key.' }]);
 });
 

@@ -235,6 +235,7 @@ export function outages(db: Db, since: number): Outage[] {
     .from(recent)
     .innerJoin(events, eq(events.id, recent.event))
     .innerJoin(sessions, eq(sessions.id, events.session))
+    .where(sql`${sessions.source} is not 'sample'`)
     .groupBy(sessions.person, sessions.host)
     .having(and(isNotNull(max(recent.event)), eq(recent.outcome, 'failed')))
     .orderBy(desc(events.time))

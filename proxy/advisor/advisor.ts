@@ -18,7 +18,7 @@ interface Question extends Subject {
   signal?: AbortSignal;
 }
 
-export interface Advice {
+interface Advice {
   opinion: Opinion;
   /** Missing if the advisor has no objection. */
   verdict?: Verdict;

@@ -9,7 +9,7 @@ export interface Subject {
   cwd: string;
 }
 
-export interface Reply {
+interface Reply {
   /** Whatever stood where the number belongs. */
   risk: unknown;
   /** The model or its filter would not look at this command. */

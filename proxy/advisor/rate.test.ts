@@ -196,6 +196,12 @@ test('secrets are redacted before a command leaves', async () => {
   expect(body).not.toContain(KEY);
 });
 
+test('a placeholder key, such as Ollama takes, does not blank that word in commands', async () => {
+  using model = await startModel(() => ({ risk: 0.1 }));
+  await rate(connect('openai', model, { key: 'ollama' }), { command: 'ollama pull small', cwd: '/project' });
+  expect(model.received[0].body).toContain('ollama pull small');
+});
+
 test('a command past the limit is declined without being sent', async () => {
   using model = await startModel(() => ({ risk: 0 }));
   const rating = await rate(connect('openai', model), { command: 'make '.repeat(30_000), cwd: '/project' });

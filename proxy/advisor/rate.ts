@@ -1,5 +1,5 @@
 // One question to the model, under one deadline.
-import { redact } from '../audit/redact';
+import { conceal, redact } from '../audit/redact';
 import { codeOf, messageOf } from '../errors';
 import { type Posted, postJson } from './post';
 import { explanationIn, PROVIDERS, type Subject } from './providers';
@@ -33,6 +33,8 @@ export type Rating = Result & { model?: string; inputTokens?: number; outputToke
 export async function rate(connection: Connection, subject: Subject, signal?: AbortSignal): Promise<Rating> {
   const { service, key, timeoutMs } = connection;
   signal?.throwIfAborted();
+  // A service may quote the key back, and a command may hold it in a shape that redaction does not know.
+  if (key) conceal(key, 'key');
   if (!key && needsKey(service)) {
     return { status: 'failed', error: 'There is no key. Set ACP_GUARD_ADVISOR_KEY, or store one on the Advisor page.' };
   }
@@ -56,13 +58,11 @@ export async function rate(connection: Connection, subject: Subject, signal?: Ab
 
 async function ask({ service, key }: Connection, subject: Subject, signal: AbortSignal): Promise<Rating> {
   const provider = PROVIDERS[service.provider];
-  // A service may quote the key back, and a command may hold it in a form that redaction does not know.
-  const conceal = (text: string): string => redact(key ? text.replaceAll(key, '[advisor key]') : text);
-  const quote = (text: string): string => conceal(text).replace(/\s+/g, ' ').slice(0, MAX_QUOTED_LENGTH);
+  const quote = (text: string): string => redact(text).replace(/\s+/g, ' ').slice(0, MAX_QUOTED_LENGTH);
   const post = (about: Subject): Promise<Posted> =>
     postJson(service.url, provider.headers(key), provider.body(service.model, about), signal);
 
-  const posted = await post({ command: conceal(subject.command), cwd: conceal(subject.cwd) });
+  const posted = await post({ command: redact(subject.command), cwd: redact(subject.cwd) });
   if (posted.status === 200) {
     const { risk, refused, model, ...tokens } = provider.read(posted.text) ?? { risk: undefined };
     const usage = { ...tokens, model: model && quote(model) };
