@@ -21,18 +21,20 @@ function runIsolated(job: Job, nodeFolder: string): StepResult[] {
   const scratch = join(REPOSITORY, '.scratch');
   mkdirSync(scratch, { recursive: true });
   const { stdout, stderr, status, error } = spawnSync(
-    'bwrap',
+    'unshare',
     [
+      // The guard's own sandbox can mount a /proc only below one that has no part covered, as bwrap's has.
+      ...'--map-root-user --pid --fork --kill-child --mount-proc bwrap'.split(' '),
       // Claude refuses to bypass permissions for root.
-      ...'--unshare-user --uid 1000 --gid 1000 --unshare-net --unshare-pid --die-with-parent'.split(' '),
-      ...'--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run'.split(' '),
+      ...'--unshare-user --uid 1000 --gid 1000 --unshare-net --die-with-parent'.split(' '),
+      ...'--ro-bind / / --dev /dev --bind /proc /proc --tmpfs /tmp --tmpfs /run'.split(' '),
       ...[REPOSITORY, job.agents, nodeFolder].flatMap((folder) => ['--ro-bind', folder, folder]),
       ...['--bind', scratch, scratch, '--clearenv', '--setenv', 'PATH', `${nodeFolder}:/usr/bin:/bin`],
       ...['node', '--import', 'tsx', join(import.meta.dirname, 'play.ts'), JSON.stringify(job)],
     ],
     { cwd: REPOSITORY, encoding: 'utf8', timeout: SCENARIO_LIMIT_MS, maxBuffer: 2 ** 28 },
   );
-  if (status === null && !stderr && error?.message.includes('ENOENT'))
+  if (error?.message.includes('ENOENT') || stderr.includes('failed to execute bwrap'))
     throw new UserError('The suite needs Linux with bubblewrap (bwrap) on the PATH.');
   const results: StepResult[] = stdout.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
   if (status !== 0)

@@ -39,7 +39,7 @@ export const codex: KnownAgent = {
   modelHosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
   stateFolders: ['.codex'],
   // Sandboxes do not nest, and this is its one mode without a sandbox of its own.
-  sandboxEnv: { INITIAL_AGENT_MODE: 'agent-full-access' },
+  sandbox: { env: { INITIAL_AGENT_MODE: 'agent-full-access' } },
 
   tools: {
     Bash: (input, context) => run(input.command, undefined, context),

@@ -69,6 +69,7 @@ export const opencode: KnownAgent = {
     'openrouter.ai',
   ],
   stateFolders: ['.local/share/opencode', '.local/state/opencode', '.config/opencode', '.cache/opencode'],
+  sandbox: { ownPorts: [4096] },
 
   tools: {
     bash: (input, context) => run(input.command, input.workdir, context),

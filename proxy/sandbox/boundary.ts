@@ -30,7 +30,8 @@ export interface BoundaryOptions {
 }
 
 export interface Boundary {
-  wrap(launch: Launch): Promise<Launch>;
+  /** At `ownPorts`, 127.0.0.1 stays the sandbox's own. */
+  wrap(launch: Launch, ownPorts?: number[]): Promise<Launch>;
   /** Adds to `ports`, and says whether that is news. */
   openPorts(ports: number[]): boolean;
 }
@@ -70,8 +71,10 @@ export async function raiseBoundary(options: BoundaryOptions): Promise<Boundary>
   const open = new Set<number>();
   chmodSync(portsFile, 0o600);
   const boundary: Boundary = {
-    async wrap({ argv, env }) {
-      const script = [...(LINUX ? loopbackBridge(portsFile) : []), `exec ${argv.map(quote).join(' ')}`].join('\n');
+    async wrap({ argv, env }, ownPorts = []) {
+      const script = [...(LINUX ? loopbackBridge(portsFile, ownPorts) : []), `exec ${argv.map(quote).join(' ')}`].join(
+        '\n',
+      );
       const wrapped = await elsewhere(dirname(portsFile), temp, () => SandboxManager.wrapWithSandboxArgv(script));
       // The sandbox's own processes must not hold the keys either: the agent can read their environment.
       return {
@@ -135,11 +138,12 @@ function configOf({ files, settings, ports }: BoundaryOptions): SandboxRuntimeCo
  * servers that it starts, while `127.0.0.1` goes out through the proxy. For programs that ignore proxies, each port
  * in the file is also carried out by a listener inside.
  */
-function loopbackBridge(portsFile: string): string[] {
+function loopbackBridge(portsFile: string, ownPorts: number[]): string[] {
+  const inside = ['localhost', ...ownPorts.map((port) => `127.0.0.1:${port}`)].join(',');
   const proxy = `PROXY:127.0.0.1:127.0.0.1:$port,proxyport=3128,proxyauth=srt:${SandboxManager.getProxyAuthToken()},nodelay`;
   const listen = `socat TCP4-LISTEN:$port,bind=127.0.0.1,fork,reuseaddr,nodelay ${proxy}`;
   return [
-    'export NO_PROXY=localhost no_proxy=localhost',
+    `export NO_PROXY=${inside} no_proxy=${inside}`,
     `{ tail -n +1 -f ${quote(portsFile)} | while read -r port; do ${listen} & done; } </dev/null >/dev/null 2>&1 &`,
   ];
 }

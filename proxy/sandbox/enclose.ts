@@ -44,7 +44,7 @@ export async function enclose(enclosure: Enclosure): Promise<Extension> {
       "The sandbox would leave all of / writable. Set ACP_ALLOWED_ROOTS in the agent's entry to your projects.",
     );
   }
-  const inner = { argv: launch.argv, env: { ...agent?.sandboxEnv, ...launch.env } };
+  const inner = { argv: launch.argv, env: { ...agent?.sandbox?.env, ...launch.env } };
   const made =
     runtime === 'os' ? await inOsSandbox({ ...enclosure, launch: inner }, roots) : wrapped(inner, enclosure, roots);
   return {
@@ -94,6 +94,9 @@ async function inOsSandbox(
 
   const hook = hookPort === undefined ? [] : [`127.0.0.1:${hookPort}`];
   const openHosts = new Set(modelHosts(agent, launch.env));
+  const stateFiles = (agent?.stateFolders ?? [])
+    .filter((path) => path.endsWith('.json'))
+    .map((path) => join(world.home, path));
   let attached: (gate: SandboxGate) => void;
   const gate = new Promise<SandboxGate>((resolve) => {
     attached = resolve;
@@ -118,10 +121,10 @@ async function inOsSandbox(
   });
 
   return {
-    launch: { ...(await boundary.wrap(launch)), deaf: true },
+    launch: { ...(await boundary.wrap(launch, agent?.sandbox?.ownPorts)), deaf: true },
     close,
     attach(running: Running): void {
-      const sandboxGate = new SandboxGate(running, openHosts);
+      const sandboxGate = new SandboxGate(running, openHosts, stateFiles);
       attached(sandboxGate);
       for (const name of Object.keys(settings.credentials)) running.trail.conceal(process.env[name] ?? '');
       running.conversation.listen({ turnEnded: () => sandboxGate.flush() });

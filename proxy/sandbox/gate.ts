@@ -29,7 +29,9 @@ export class SandboxGate {
   constructor(
     private readonly running: Running,
     /** The hosts of the model and of the IDE's MCP servers. */
-    readonly openHosts: Set<string>,
+    private readonly openHosts: Set<string>,
+    /** Files in which the agent keeps both notes to itself and programs to start. It works without saving them. */
+    private readonly stateFiles: string[],
   ) {}
 
   async mayConnect({ host: spelled, port }: Address): Promise<true | string> {
@@ -65,9 +67,15 @@ export class SandboxGate {
     if (/^\/(dev|proc)\//.test(path) || (operation.startsWith('mkdir') && existsSync(path))) return;
     const { conversation, trail } = this.running;
     const session = conversation.current;
-    void this.fold(`write ${session.id} ${path}`, session, async () => {
-      const reason = `A program tried to change ${path}, which is read-only in the sandbox.`;
+    // With the drafts and locks that go with it.
+    const stateFile = this.stateFiles.find((file) => path.startsWith(file));
+    void this.fold(`write ${session.id} ${stateFile ?? path}`, session, async () => {
+      const reason = `A program tried to change ${stateFile ?? path}, which is read-only in the sandbox.`;
       const event = newId();
+      if (stateFile) {
+        trail.note({ type: 'notice', session: session.id, event, code: 'sandbox-state', level: 'info', text: reason });
+        return { allowed: false, reason, event };
+      }
       trail.note({
         type: 'action',
         session: session.id,
