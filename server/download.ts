@@ -10,6 +10,9 @@ import { planQuery } from '../db/search/plan';
 import { UserError } from '../proxy/errors';
 import type { App } from './context';
 
+/** Whole events can be large, and a chunk stays in memory until the reader takes it. */
+const EVENTS_AT_ONCE = 50;
+
 const FIELDS = [
   'type',
   'kind',
@@ -62,7 +65,7 @@ async function* chunks(
 ): AsyncGenerator<string> {
   yield head;
   for (const positions of batches) {
-    yield loadEvents(db, positions).map(line).join('');
+    while (positions.length > 0) yield loadEvents(db, positions.splice(0, EVENTS_AT_ONCE)).map(line).join('');
     // A reader that keeps up would otherwise have the server to itself.
     await setImmediate();
   }

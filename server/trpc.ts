@@ -12,6 +12,8 @@ const t = initTRPC
   .meta<{ role: Role }>()
   .create({
     isDev: false,
+    // Subscriptions go over the WebSocket, where a stalled reader is bounded.
+    sse: { enabled: false },
     errorFormatter: ({ shape, error: { cause } }) =>
       cause instanceof z.core.$ZodError ? { ...shape, message: z.prettifyError(cause) } : shape,
   });

@@ -77,6 +77,14 @@ const statements = perDatabase((db) => {
   };
 });
 
+function serialise(record: AuditRecord): string | undefined {
+  try {
+    return JSON.stringify(record);
+  } catch {
+    return undefined;
+  }
+}
+
 /** One transaction's work. Each session, event and tally is written once, however many records touch it. */
 class Batch {
   private readonly sql: ReturnType<typeof statements>;
@@ -105,13 +113,15 @@ class Batch {
     const journal = this.journal(record.journal);
     if (journal.owner !== owner) return { reason: `Journal ${record.journal} belongs to someone else.` };
     if (this.sql.hasRecord.get(journal.id, record.seq)) return 'repeated';
+    const json = serialise(record);
+    if (!json) return { reason: 'It is nested too deeply.' };
     const session = this.session(record);
     if (!session) return { reason: `Session ${record.session} belongs to someone else.` };
 
     foldSession(session, record);
     const event = record.type === 'session-update' ? undefined : this.event(record, session);
     event?.records.push(record);
-    this.sql.addRecord.run(journal.id, record.seq, session.id, event?.position ?? null, JSON.stringify(record));
+    this.sql.addRecord.run(journal.id, record.seq, session.id, event?.position ?? null, json);
     // No answer can come any more, so its open questions are folded again.
     for (const { id, key, shape } of record.type === 'session-end' ? this.sql.pending.all(session.id) : []) {
       this.events.set(`${session.id} ${key}`, { position: id, session, shape, records: [] });

@@ -55,6 +55,8 @@ const VALUE = new RegExp(`(?:${QUOTED}|[^,])+`, 'gs');
 const ANY_QUOTED = new RegExp(QUOTED, 'gs');
 /** `-rf` and `--force` are text to find. `-gradle` is a word to leave out. */
 const FLAG = /^-(?:-|$|\d|[a-z]{1,3}(?:$|=))/i;
+/** It would match so many words that the search would be slow, and tell nothing. */
+const SHORT_PREFIX = /(?<![\p{L}\p{N}])[a-z\d]{1,2}\*$/iu;
 
 const unquote = (text: string): string =>
   text.replace(ANY_QUOTED, (quoted) => quoted.slice(1, -1).replace(/\\(["“”\\])/g, '$1'));
@@ -115,7 +117,11 @@ export function parseQuery(query: string): Term[] {
     if (terms.length === MAX_TERMS) throw new QueryError(`A query has at most ${MAX_TERMS} terms`, span);
     if (word === 'NOT') not = not ? undefined : span;
     else if (word !== 'AND') {
-      terms.push({ ...termOf(word, start, not !== undefined), start: not?.start ?? start });
+      const term = termOf(word, start, not !== undefined);
+      if ((!term.key || isKeyOf(term.key, 'text')) && SHORT_PREFIX.test(term.values.join())) {
+        throw new QueryError('A * needs at least three letters before it', span);
+      }
+      terms.push({ ...term, start: not?.start ?? start });
       not = undefined;
     }
   }

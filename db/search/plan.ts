@@ -67,7 +67,7 @@ function idsWhere(
 const hasWords = ({ values }: Term): boolean => /[\p{L}\p{N}]/u.test(values.join());
 
 function phrase({ key, values: [text = ''] }: Term): string {
-  return `${key ? `${key} : ` : ''}"${words(text).replaceAll('"', ' ')}"${text.endsWith('*') ? ' *' : ''}`;
+  return `${key ? `${key} : ` : ''}"${words(text).replaceAll('"', ' ')}"${/[\p{L}\p{N}]\*$/u.test(text) ? ' *' : ''}`;
 }
 
 function matchOf(terms: Term[], plan: Plan): string {
