@@ -1,7 +1,7 @@
 // Shows what would change in each IDE's file, asks, and saves.
 import { structuredPatch } from 'diff';
 import { redact } from '../../proxy/audit/redact';
-import { UserError } from '../../proxy/errors';
+import { messageOf, UserError } from '../../proxy/errors';
 import { findIdes, type IdeConfig, parseConfig, readConfig } from '../../server/setup/config';
 import { guardProgram } from '../../server/setup/launch';
 import type { Ide } from '../../server/setup/locations';
@@ -10,6 +10,7 @@ import { paint, printable } from '../output';
 import { confirm } from './confirm';
 import { changesTo, remember } from './ledger';
 import { type Plan, planSetup, planUndo } from './plan';
+import { sandboxAdvice } from './sandbox-advice';
 import { save } from './save';
 
 export interface SetupOptions {
@@ -107,7 +108,12 @@ export async function setUp(options: SetupOptions): Promise<number> {
       console.log(backup ? `${done} ${paint('dim', `(backup: ${backup})`)}` : done);
     });
   }
-  if (!options.undo && exitCode === 0)
-    console.log('Start a new chat in the IDE. To test the entries: acp-guard doctor');
-  return exitCode;
+  if (options.undo || exitCode !== 0) return exitCode;
+  console.log('Start a new chat in the IDE. To test the entries: acp-guard doctor');
+  // A bad policy is no fault of the set-up, but no agent will start with it.
+  const advice = await sandboxAdvice().catch(
+    (error) => `${paint('yellow', 'Warning:')} ${printable(messageOf(error))}`,
+  );
+  if (advice) console.log(`\n${advice}`);
+  return 0;
 }

@@ -5,11 +5,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openDatabase } from '../../../db/database';
 import { hasRecentSummary } from '../../../db/queries/imports';
 import { destinationOf } from '../../../proxy/audit/destination';
+import { listSegments } from '../../../proxy/audit/segments';
 import { readIfPresent } from '../../../proxy/home';
 import { newId } from '../../../proxy/identity';
-import { dataFolderOf, SETUP_FIX, Trial } from './entries';
+import { storeJournals } from '../../../server/ingest/journals';
+import { dataFolderOf, Trial } from './entries';
 import { fault, ok, type Result } from './finding';
-import { segmentsIn } from './journals';
 import { type LaunchOptions, launch } from './launch';
 
 const REFUSED = 126;
@@ -31,23 +32,20 @@ async function soon(happened: () => boolean): Promise<boolean> {
 }
 
 async function follow(command: string, folder: string, since: number): Promise<Result> {
-  const isJournalled = (): boolean =>
-    segmentsIn(folder).findLast((file) => readIfPresent(file)?.includes(command)) !== undefined;
   const destination = destinationOf(folder);
-  if (!destination) {
-    return isJournalled()
-      ? ok('A harmless command passed, and is stored in the journal.')
-      : fault('A harmless command passed, and is in no journal.', SETUP_FIX);
-  }
-  const { url, team } = destination;
-  using db = team ? undefined : openDatabase(folder);
+  const place = destination?.url ?? 'the database';
+  using db = destination?.team ? undefined : openDatabase(folder);
+  if (db && !destination) await storeJournals(db, folder);
   // A proxy's token cannot read events, but a journal is removed only when the server has committed it.
-  if (await soon(() => (db ? hasRecentSummary(db, command, since) : !isJournalled()))) {
-    return ok(`A harmless command passed, and ${url} stored it.`);
+  const isSent = (): boolean => !listSegments(folder).some(({ file }) => readIfPresent(file)?.includes(command));
+  if (await soon(db ? () => hasRecentSummary(db, command, since) : isSent)) {
+    return ok(`A harmless command passed, and ${place} stored it.`);
   }
   return fault(
-    `A harmless command passed, but ${url} did not store it.`,
-    team ? `If the server is up, your token may be revoked: run acp-guard enroll ${url}.` : 'Restart the server.',
+    `A harmless command passed, but ${place} did not store it.`,
+    db
+      ? "Check the disk's free space, and restart the server if one runs."
+      : `If the server is up, your token may be revoked: run acp-guard enroll ${place}.`,
   );
 }
 

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { journalled } from '../../../e2e/support/journal';
 import { CLI, Scratch } from '../../../e2e/support/scratch';
 import { Served } from '../../../e2e/support/server';
 import { startStandIn } from '../../../proxy/advisor/stand-in';
@@ -45,10 +44,10 @@ test('a healthy set-up passes, and leaves only the allowed canary on record', as
   });
   expect(about('Plain')).toMatch(/^ok: plain 1.2 starts through the guard.*\nwarning: There is no hook/);
   expect(about('Claude')).toContain('ok: The hook');
-  expect(about('canary')).toMatch(/^ok: .* stored in the journal.\nok: .* refused/);
+  expect(about('canary')).toMatch(/^ok: .* the database stored it.\nok: .* refused/);
   expect(code).toBe(0);
-  expect(journalled(scratch, 'action').map(({ outcome }) => outcome)).toEqual(['allowed']);
-  expect(journalled(scratch, 'session-start')).toEqual([]);
+  expect(about('sandbox')).toMatch(/^off: /);
+  expect(JSON.parse((await scratch.cli(['events', '--json'])).stdout)).toMatchObject({ outcome: 'allowed' });
 });
 
 test('each broken or unguarded entry is a fault of its own', async () => {
@@ -83,6 +82,24 @@ test('with a server running, the canary is found in the database, and opens no i
   expect(items.map(({ outcome }) => outcome)).toEqual(['allowed']);
 });
 
+test("on an enrolled machine the team's server takes the canary", async () => {
+  using lead = new Scratch();
+  using scratch = new Scratch();
+  await using server = await Served.start(lead);
+  const { secret } = await server.api.tokens.create.mutate({ name: 'android-dev', role: 'proxy' });
+  expect((await scratch.cli(['enroll', server.address, '--token', secret])).code).toBe(0);
+  expect((await doctor(scratch, {})).about('canary')).toContain(`${server.address} stored it`);
+  const { items } = await server.api.events.list.query({ query: 'kind:command' });
+  expect(items).toMatchObject([{ person: 'android-dev', outcome: 'allowed' }]);
+});
+
+test('a sandbox that cannot start is a fault', async () => {
+  using scratch = new Scratch();
+  scratch.setPolicy({ preset: 'strict', sandbox: { runtime: 'off' } });
+  const { about } = await doctor(scratch, { Plain: guarded(scratch, {}) });
+  for (const subject of ['sandbox', 'Plain']) expect(about(subject)).toMatch(/^fault: .*needs the sandbox/);
+});
+
 test('a silent agent is given up on', async () => {
   using scratch = new Scratch();
   const { about } = await doctor(scratch, { Silent: guarded(scratch, { initialize: null }) }, ['--timeout', '1']);
@@ -104,8 +121,9 @@ test('the advisor is really asked, and unsent journals are counted', async () =>
     scratch.setPolicy({ advisor: { ...model.settings, timeoutMs: 20_000 } });
     expect((await doctor(scratch, {})).about('advisor')).toMatch(/^ok: .* answered/);
   }
+  await scratch.cli(['exec', '--', 'echo']);
   const { about } = await doctor(scratch, {});
   expect(about('advisor')).toMatch(/^fault: .*127.0.0.1/);
-  expect(about('journals')).toMatch(/^warning: 1 journal waits/);
+  expect(about('journals')).toMatch(/^ok: 1 journal was unsent .* stored now/);
   expect(about('agents')).toMatch(/^fault: No agent/);
 });

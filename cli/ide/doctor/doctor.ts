@@ -7,7 +7,7 @@ import { paint, printable } from '../../output';
 import { sendCanaries } from './canary';
 import { checkEntry, checkManaged, SETUP_FIX } from './entries';
 import { examine, type Finding, fault, off } from './finding';
-import { checkAdvisor, checkJournals, checkPolicy, checkServer } from './machine';
+import { checkAdvisor, checkJournals, checkPolicy, checkSandbox, checkServer } from './machine';
 
 export interface DoctorOptions {
   json?: boolean;
@@ -25,11 +25,14 @@ async function* examineAll(timeoutMs: number): AsyncGenerator<Finding> {
     return checkPolicy(folder, policy);
   });
   yield* await examine('server', 'Run acp-guard enroll again.', () => checkServer(folder));
-  yield* await examine('journals', `Make ${folder} readable.`, () => checkJournals(folder));
+  yield* await examine('journals', `Check that ${folder} is writable, and its disk not full.`, () =>
+    checkJournals(folder),
+  );
   // Every launch would fail for the same reason.
   if (!policy) return;
   const valid = policy;
   yield* await examine('advisor', 'Correct it on the Advisor page.', () => checkAdvisor(folder, valid));
+  yield* await examine('sandbox', 'Correct its settings on the Policy page.', () => checkSandbox(valid));
 
   const configs: IdeConfig[] = [];
   for (const ide of findIdes()) {

@@ -65,7 +65,8 @@ async function checkHook(agent: Launched, entry: AgentEntry, sessionId: unknown)
 
 async function tryOut(entry: AgentEntry, timeoutMs: number): Promise<Result[]> {
   using trial = new Trial(dataFolderOf(entry.env));
-  const env = { ...entry.env, ACP_GUARD_HOME: trial.data };
+  // A sandbox refuses a session outside its roots.
+  const env = { ...entry.env, ACP_GUARD_HOME: trial.data, ACP_ALLOWED_ROOTS: trial.project };
   await using agent = await launch(entry.argv, { cwd: trial.project, env, timeoutMs });
   const greeting = await agent.request('initialize', INITIALIZE);
   const { protocolVersion, agentInfo } = fieldsOf(greeting.result);

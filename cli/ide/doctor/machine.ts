@@ -1,18 +1,19 @@
 // The checks that are about no one agent.
-import { statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { openDatabase } from '../../../db/database';
 import { findKey } from '../../../proxy/advisor/key';
 import { HARMLESS, rate } from '../../../proxy/advisor/rate';
 import { serviceOf } from '../../../proxy/advisor/service';
-import { destinationOf, enrolment, isRunning } from '../../../proxy/audit/destination';
-import { SEGMENT_NAME } from '../../../proxy/audit/journal';
+import { destinationOf, enrolment } from '../../../proxy/audit/destination';
+import { listSegments, type Segment, sizeOf } from '../../../proxy/audit/segments';
+import { sendJournals } from '../../../proxy/audit/uplink';
 import type { Policy } from '../../../proxy/policy/schema';
+import { selfTest } from '../../../proxy/sandbox/self-test';
+import { runtimeOf } from '../../../proxy/sandbox/settings';
+import { storeJournals } from '../../../server/ingest/journals';
+import { TURN_ON_SANDBOX } from '../sandbox-advice';
 import { fault, off, ok, type Result, warning } from './finding';
-import { segmentsIn } from './journals';
 
 const HEALTH_MS = 5000;
-/** A running server collects a dead proxy's journal well within this time. */
-const OVERDUE_MS = 60_000;
 
 export function checkPolicy(folder: string, { preset }: Policy): Result {
   const text = `${enrolment(folder) ? "The team's" : "This machine's"} policy is valid, with the ${preset} preset.`;
@@ -32,22 +33,38 @@ export async function checkServer(folder: string): Promise<Result> {
   );
 }
 
-export function checkJournals(folder: string): Result {
-  const unsent = segmentsIn(folder).flatMap((file) => {
-    const [, journal, , pid] = SEGMENT_NAME.exec(basename(file)) ?? [];
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats && !isRunning(Number(pid)) ? { journal, size: stats.size, age: Date.now() - stats.mtimeMs } : [];
-  });
-  if (unsent.length === 0) return ok('No finished journal waits to be sent.');
-  const count = new Set(unsent.map(({ journal }) => journal)).size;
-  const kib = Math.ceil(unsent.reduce((sum, { size }) => sum + size, 0) / 1024);
-  const text = `${count === 1 ? '1 journal waits' : `${count} journals wait`} to be sent (${kib} KiB).`;
-  const destination = destinationOf(folder);
-  if (!destination) return warning(text, 'Run acp-guard open: the server stores them as it starts.');
-  if (unsent.every(({ age }) => age < OVERDUE_MS)) return ok(text);
-  return destination.team
-    ? warning(text, 'The next guarded chat sends them, if the team server can be reached.')
-    : fault(text, "The server does not take them. Look at its output, and at the disk's free space.");
+/** Sends what finished proxies left behind, which shows whether that works. */
+export async function checkJournals(folder: string): Promise<Result> {
+  const unsent = (): Segment[] => listSegments(folder).filter(({ state }) => state !== 'live');
+  const found = unsent();
+  if (found.length === 0) return ok('No journal waits to be sent.');
+  const count = new Set(found.map(({ journal }) => journal)).size;
+  const kib = Math.ceil(found.reduce((sum, segment) => sum + sizeOf(segment), 0) / 1024);
+  const text = `${count === 1 ? '1 journal was' : `${count} journals were`} unsent (${kib} KiB)`;
+  if (enrolment(folder)) await sendJournals(folder);
+  else {
+    using db = openDatabase(folder);
+    await storeJournals(db, folder);
+  }
+  if (!unsent().some(({ file }) => found.some((each) => each.file === file))) return ok(`${text}, and stored now.`);
+  return fault(`${text}, and still cannot be stored.`, "Check the server, your token, and the disk's free space.");
+}
+
+export async function checkSandbox(policy: Policy): Promise<Result> {
+  const runtime = runtimeOf(policy);
+  if (runtime === 'wrapper') return ok('Agents run in your own wrapper, which each launch below tries.');
+  if (runtime === 'off' && policy.preset === 'strict') {
+    return fault('The strict preset needs the sandbox, and it is off.', 'Remove sandbox.runtime from the policy.');
+  }
+  const failure = await selfTest(policy.sandbox);
+  if (runtime === 'off') {
+    return failure
+      ? off(`The sandbox is off, and would not work. ${failure}`)
+      : off('The sandbox is off.', TURN_ON_SANDBOX);
+  }
+  return failure
+    ? fault(failure, 'No agent starts until that is put right, or sandbox.runtime is "off".')
+    : ok('The sandbox let a write into its folder, and kept one out.');
 }
 
 export async function checkAdvisor(folder: string, { advisor }: Policy): Promise<Result> {
