@@ -65,8 +65,8 @@ export function Story({ story: { prompt, event, next, place } }: Pick<Dossier, '
           </p>
           <Prose text={event.verdict?.reason ?? ''} />
         </div>
-        <ActionView event={event} place={place} />
         <AllowActions event={event} inIncident />
+        <ActionView event={event} place={place} />
       </Chapter>
       <Chapter
         icon={CornerDownRight}

@@ -4,7 +4,7 @@ import type { Exception } from '../../proxy/policy/schema';
 import { api } from '../_ui/api';
 import { Badge } from '../_ui/badge';
 import { baseName, shortPath } from '../_ui/format';
-import { Scroll } from '../_ui/frame';
+import { Inline, Scroll } from '../_ui/frame';
 import { spellHidden } from '../_ui/hidden';
 import { Code, Revealed, Time } from '../_ui/text';
 import { Entries, type FormField } from './controls';
@@ -36,9 +36,9 @@ function Reach({ rule, target, command, project, once, note }: Exception): React
   const subject = command ?? path;
   return (
     <div className={styles.exception}>
-      <span>
+      <Inline>
         {subject ? <Code text={subject} /> : 'Everything that the rule stops'} {once && <Badge tone="info">Once</Badge>}
-      </span>
+      </Inline>
       <span className="muted">
         <Revealed text={[rule, command && path, note].filter(Boolean).join(' · ')} />
       </span>

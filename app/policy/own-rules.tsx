@@ -34,7 +34,15 @@ export function OwnRules(): ReactNode {
         purpose="Protect more files, or open some that a built-in rule protects. A path gets the same verdict from a file tool and from the shell."
         rows={policy.paths.map((rule, index) => ({ ...rule, path: ['paths', index], name: rule.pattern }))}
         columns={[
-          { id: 'pattern', header: 'Pattern', cell: ({ pattern }) => <Code text={pattern} /> },
+          {
+            id: 'pattern',
+            header: 'Pattern',
+            cell: ({ pattern }) => (
+              <span className={styles.wrapped}>
+                <Code text={pattern} />
+              </span>
+            ),
+          },
           reasonColumn,
           ...(['read', 'write'] as const).map((access) => ({
             id: access,
@@ -73,7 +81,11 @@ export function OwnRules(): ReactNode {
           {
             id: 'command',
             header: 'Command',
-            cell: ({ program, args }) => <Code text={[program, ...args].join(' ')} />,
+            cell: ({ program, args }) => (
+              <span className={styles.wrapped}>
+                <Code text={[program, ...args].join(' ')} />
+              </span>
+            ),
           },
           reasonColumn,
           { id: 'id', header: 'Rule id', width: 240, hideBelow: 560, cell: ({ id }) => <Code text={id} /> },

@@ -45,7 +45,7 @@ function Content(): ReactNode {
   const Panel = PANELS[tab];
   const tabs = [
     { value: 'rules', label: 'Rules' },
-    { value: 'paths', label: 'Paths and commands', count: policy.paths.length + policy.commands.length || undefined },
+    { value: 'paths', label: 'Custom rules', count: policy.paths.length + policy.commands.length || undefined },
     { value: 'exceptions', label: 'Exceptions', count: policy.exceptions.length || undefined },
     { value: 'lists', label: 'Allow-lists' },
     { value: 'history', label: 'History' },

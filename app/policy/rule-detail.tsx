@@ -65,9 +65,7 @@ export function RuleDetail({ id, hits }: { id: string; hits: number }): ReactNod
 
 function SetElsewhere({ tab, children }: { tab: 'paths' | 'lists'; children: ReactNode }): ReactNode {
   const [, setUrl] = usePolicyUrl();
-  const open = (
-    <Button onClick={() => setUrl({ tab })}>{tab === 'paths' ? 'Paths and commands' : 'Allow-lists'}</Button>
-  );
+  const open = <Button onClick={() => setUrl({ tab })}>{tab === 'paths' ? 'Custom rules' : 'Allow-lists'}</Button>;
   return (
     <Banner tone="neutral" actions={open}>
       {children}

@@ -16,7 +16,8 @@ export async function playIde(script: Script, cwd: string, proxy: ChildProcessWi
   await client({ name: 'sample-ide' })
     .onNotification('session/update', () => {})
     .onRequest('session/request_permission', ({ params: { toolCall, options } }) => {
-      const kind = approved.has(toolCall.toolCallId) ? 'allow_once' : 'reject_once';
+      const isAgentsOwn = !toolCall.title?.startsWith('acp-guard');
+      const kind = isAgentsOwn || approved.has(toolCall.toolCallId) ? 'allow_once' : 'reject_once';
       const optionId = options.find((option) => option.kind === kind)?.optionId;
       return { outcome: optionId ? { outcome: 'selected', optionId } : { outcome: 'cancelled' } };
     })

@@ -8,7 +8,7 @@ const signingConfig = {
   find: '    buildTypes {\n        release {\n',
   text: `    signingConfigs {
         create("release") {
-            storeFile = file(providers.environmentVariable("KEYSTORE_FILE").getOrElse("upload.jks"))
+            storeFile = rootProject.file("upload.jks")
             keyAlias = "upload"
         }
     }
