@@ -62,7 +62,9 @@ test('every procedure and route refuses whoever lacks its role', async () => {
         headers,
         body: method === 'POST' ? '{}' : undefined,
       });
-      expect(response.status, `${path} as ${who}`).toBe(status);
+      // A subscription's refusal comes inside a stream.
+      const streamed = /^event: serialized-error\ndata: .*"httpStatus":(\d+)/m.exec(await response.text());
+      expect(Number(streamed?.[1] ?? response.status), `${path} as ${who}`).toBe(status);
     }
   }
 });
