@@ -15,8 +15,20 @@ const MOST_HIGHLIGHTED = 60_000;
 
 const SHADOW_STYLES = `
   [data-separator-content], [data-expand-button] { color: var(--muted); font-size: 12px; }
+  [data-expand-button]:focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
   [data-code] { padding-block: 0; }
 `;
+
+/** The viewer's buttons that unfold context come without a name, and the keyboard cannot reach them. */
+function equipButtons(viewer: HTMLElement): void {
+  for (const button of viewer.shadowRoot?.querySelectorAll<HTMLElement>('[data-expand-button]') ?? []) {
+    button.tabIndex = 0;
+    button.ariaLabel = 'Show unchanged lines';
+    button.onkeydown = ({ key }) => {
+      if (key === 'Enter') button.click();
+    };
+  }
+}
 
 export default function Hunks({
   path,
@@ -51,6 +63,7 @@ export default function Hunks({
         overflow: 'wrap',
         disableFileHeader: true,
         unsafeCSS: SHADOW_STYLES,
+        onPostRender: equipButtons,
       }}
     />
   );

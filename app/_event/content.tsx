@@ -11,6 +11,8 @@ import styles from './event.module.css';
 
 const Markdown = lazy(() => import('./markdown'));
 
+const ABSOLUTE_PATH = /^(\/|[a-z]:[\\/])/i;
+
 export const toJson = (value: unknown): string => JSON.stringify(value, null, 2);
 
 interface ActionViewProps {
@@ -22,10 +24,17 @@ interface ActionViewProps {
 export function ActionView({ event: { action, verdict, effects = [] }, place }: ActionViewProps): ReactNode {
   if (!action) return null;
   if (action.kind === 'write') return <Diff changes={action.changes} place={place} />;
-  if (action.kind === 'read') {
+  if (action.kind === 'read' || action.kind === 'search') {
     return (
       <div className={styles.boxed}>
+        {action.kind === 'search' && (
+          <>
+            <Code text={action.pattern} />
+            <span className="muted">in</span>
+          </>
+        )}
         <Path path={action.path} {...place} />
+        <span className="spacer" />
         <OpenInIde {...place} path={action.path} />
       </div>
     );
@@ -41,12 +50,14 @@ export function ActionView({ event: { action, verdict, effects = [] }, place }: 
             <li>
               <span>runs in</span>
               <Path path={folder} {...place} />
+              <OpenInIde {...place} path={folder} />
             </li>
           )}
           {[...new Map(effects.map((effect) => [`${effect.verb} ${effect.target}`, effect]))].map(([key, effect]) => (
             <li key={key}>
               <span>{effect.verb}</span>
               <Code text={shortPath(effect.target, place)} />
+              {ABSOLUTE_PATH.test(effect.target) && <OpenInIde {...place} path={effect.target} />}
             </li>
           ))}
         </ul>

@@ -83,7 +83,12 @@ export function headlineOf({ type, action, outcome }: AuditEvent, agent?: string
 }
 
 /** Who had the last word, and whether the action happened. */
-export function resultOf({ outcome, layer, answer, verdict }: AuditEvent): string {
+export function resultOf({ outcome, layer, answer, verdict, source }: AuditEvent & { source?: string | null }): string {
+  if (outcome === 'observed' && source === 'import') {
+    return verdict?.unknown
+      ? 'From an imported log. Whether today’s policy would stop it depends on files that are not at hand.'
+      : 'From an imported log. It happened, and today’s policy would have stopped it.';
+  }
   if (outcome === 'pending') return 'Waiting for the user’s answer in the IDE. It has not happened yet.';
   if (outcome === 'observed') {
     const why = verdict?.unenforced ? 'The policy only observes.' : 'It was seen too late to stop.';

@@ -11,6 +11,8 @@ const SHORTCUTS: [string[], string][] = [
   [['l'], 'Pause or resume the live tail'],
   [['a', 'r', 'o'], 'Acknowledge, resolve, reopen an incident'],
   [['f', 'n', 'x'], 'False alarm, note, tick an incident'],
+  [['d', 'h'], 'Label a command destructive, harmless'],
+  [['x', 'u'], 'Remove a label, undo'],
   [['Esc'], 'Close the detail'],
   [['?'], 'Show these shortcuts'],
 ];

@@ -46,9 +46,11 @@ const DECISIONS: Record<Decision, Look> = {
 interface Judged {
   decision?: Decision | null;
   outcome?: Outcome | null;
+  verdict?: { unknown?: boolean };
 }
 
-export function verdictLook({ decision, outcome }: Judged): Look {
+export function verdictLook({ decision, outcome, verdict }: Judged): Look {
+  if (outcome === 'observed' && verdict?.unknown) return { tone: 'neutral', icon: CircleHelp, label: 'Unknown' };
   if (!outcome) return DECISIONS[decision ?? 'allow'];
   return VERDICTS[outcome === 'allowed' && decision === 'ask' ? 'approved' : outcome];
 }

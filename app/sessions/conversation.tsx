@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { ArrowDown } from 'lucide-react';
+import { ArrowDownToLine } from 'lucide-react';
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import type { LoadedEvent } from '../../db/queries/load';
 import type { Session } from '../../db/queries/sessions';
@@ -9,7 +9,7 @@ import { covers, merged, type Slice } from '../_event/slice';
 import { isNotable } from '../_event/words';
 import { api, client, type Outputs } from '../_ui/api';
 import { verdictLook } from '../_ui/badge';
-import { Button } from '../_ui/button';
+import { Button, IconButton } from '../_ui/button';
 import { spellHidden } from '../_ui/hidden';
 import { Banner, Loaded } from '../_ui/states';
 import log from '../events/events.module.css';
@@ -110,6 +110,8 @@ function Timeline({ session, first, start, onRestart, found, current, onCurrent 
   });
   useLayoutEffect(() => show(current), [current]);
 
+  const isFarFromEnd =
+    slice.bottom !== null || items.length - (virtualizer.range?.endIndex ?? items.length) > LATEST / 2;
   const toEnd = (): void => {
     onCurrent(null);
     onRestart({ from: 'end' });
@@ -137,10 +139,8 @@ function Timeline({ session, first, start, onRestart, found, current, onCurrent 
           })}
         </div>
       </div>
-      {slice.bottom !== null && !error && (
-        <Button icon={ArrowDown} className={`${log.newest} ${styles.toEnd}`} onClick={toEnd}>
-          Go to the end
-        </Button>
+      {isFarFromEnd && (
+        <IconButton icon={ArrowDownToLine} label="Go to the end" className={styles.toEnd} onClick={toEnd} />
       )}
       {error && (
         <div className={log.newest}>

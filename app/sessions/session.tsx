@@ -7,6 +7,7 @@ import type { Session } from '../../db/queries/sessions';
 import { quote } from '../../db/search/parse';
 import { Layers } from '../_event/layers';
 import { Origin } from '../_event/origin';
+import { OpenInIde } from '../_ide/open-in-ide';
 import { api } from '../_ui/api';
 import { Button, IconButton } from '../_ui/button';
 import { SearchInput } from '../_ui/form';
@@ -156,6 +157,7 @@ export function SessionView({ id, onClose }: { id: string; onClose: () => void }
               <LiveMark session={session} />
             </div>
             <span className={pane.tools}>
+              {session.project && <OpenInIde {...session.info} path={session.project} />}
               <IconButton
                 icon={Logs}
                 label="Show its events"

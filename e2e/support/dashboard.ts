@@ -1,6 +1,7 @@
 // Playwright's `test`, with a signed-in page on a real server.
 import { AxeBuilder } from '@axe-core/playwright';
 import { test as base, expect, type Page } from '@playwright/test';
+import { Guarded } from './ide';
 import { Scratch } from './scratch';
 import { Served } from './server';
 
@@ -12,6 +13,8 @@ interface Fixtures {
   server: Served;
   /** Loads the sample sessions, which are recorded through the real proxy. */
   samples: undefined;
+  /** An IDE and an agent around the real proxy, which reports to the server. */
+  guarded: Guarded;
   /** `test.use({ signedIn: false })` starts at the sign-in screen. */
   signedIn: boolean;
 }
@@ -33,6 +36,11 @@ export const test = base.extend<Fixtures>({
   samples: async ({ server }, use) => {
     await server.api.demo.load.mutate();
     await use(undefined);
+  },
+
+  guarded: async ({ scratch, server: _started }, use) => {
+    await using guarded = await Guarded.start(scratch);
+    await use(guarded);
   },
 
   baseURL: ({ server }, use) => use(server.address),
