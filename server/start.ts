@@ -1,23 +1,20 @@
 // Puts the server together: one process, one database, one port.
 import { once } from 'node:events';
-import { type IncomingMessage, STATUS_CODES } from 'node:http';
-import type { Duplex } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
-import { TRPCError } from '@trpc/server';
 import { openDatabase } from '../db/database';
 import { announceServer, ownerToken } from '../proxy/audit/destination';
 import { UserError } from '../proxy/errors';
-import { Access, bearerOf } from './access';
-import { type App, authorise } from './context';
+import { Access } from './access';
+import type { App } from './context';
 import { exportUrls, runExports } from './export/exports';
 import { Fleet } from './ingest/fleet';
 import { Ingest } from './ingest/ingest';
 import { serverOf, signInLink } from './local';
-import { checkHostAndOrigin, checkNetwork, listen, type NetworkOptions } from './network';
+import { checkNetwork, listen, type NetworkOptions } from './network';
 import { PolicyService } from './policy/service';
-import { handleRequests, pathOf, refusalOf } from './requests';
+import { handleRequests } from './requests';
 import { startRetention } from './retention';
-import { browserSockets } from './sockets';
+import { handleUpgrades } from './sockets';
 
 /** How long requests under way may take to finish once the server stops. */
 const DRAIN_MS = 2000;
@@ -54,24 +51,9 @@ export async function startServer({
   const app: App = { db, folder, address, policy, demo, liveJournals, fleet, exports: {}, stopping: stop.signal };
 
   const onRequest = handleRequests(app, access);
-  const acceptBrowser = browserSockets(app, access);
   const ingest = new Ingest(app);
   const exported = runExports(app, exportTo);
-  const onUpgrade = (request: IncomingMessage, socket: Duplex, head: Buffer): void => {
-    socket.on('error', () => socket.destroy());
-    try {
-      checkHostAndOrigin(request, address);
-      if (pathOf(request) === '/trpc') acceptBrowser(request, socket, head);
-      else if (pathOf(request) !== '/ws/ingest')
-        throw new TRPCError({ code: 'NOT_FOUND', message: 'There is no such socket.' });
-      else
-        ingest.accept(request, socket, head, authorise(access.identify(request, bearerOf(request), socket), 'proxy'));
-    } catch (error) {
-      const { status, message } = refusalOf(error, request);
-      const headers = `connection: close\r\ncontent-type: text/plain\r\ncontent-length: ${Buffer.byteLength(message)}`;
-      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}`, () => socket.destroy());
-    }
-  };
+  const onUpgrade = handleUpgrades(app, access, ingest);
   for (const server of servers) server.on('request', onRequest).on('upgrade', onUpgrade);
   startRetention(app);
   const withdraw = announceServer(folder, localAddress);

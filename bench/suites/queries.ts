@@ -82,6 +82,7 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
     let storing = 0;
     for (const batch of batches(generateRecords({ events }), 2000))
       storing += median(await sample(1, () => storeRecords(db, batch)));
+    db.$client.pragma('wal_checkpoint(truncate)');
     const bytes = statSync(join(scratch.data, DATABASE_FILE)).size;
 
     await using server = await Served.start(scratch);

@@ -54,7 +54,7 @@ const FACET_COLUMNS = {
   source: sessions.source,
   coverage: sessions.coverage,
 };
-export type FacetKey = KeyOf<'shape'> | keyof typeof FACET_COLUMNS;
+type FacetKey = KeyOf<'shape'> | keyof typeof FACET_COLUMNS;
 
 /** The matches of a plan by shape and by session. */
 export class Counts {

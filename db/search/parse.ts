@@ -3,7 +3,7 @@ import { UserError } from '../../proxy/errors';
 import { HOUR } from '../event';
 import { isKeyOf, KEY_NAMES, keyNamed, SEARCH_KEYS, type SearchKey } from './keys';
 
-export const MAX_QUERY_LENGTH = 2000;
+const MAX_QUERY_LENGTH = 2000;
 const MAX_TERMS = 50;
 
 interface Span {
