@@ -6,7 +6,7 @@ import { diffOf } from './file-diff';
 import { REDACTED, redactWithin } from './redact';
 import { redactValue, redactWords } from './redact-value';
 import { type AuditRecord, type Entry, RECORD_VERSION, type RecordedAction, type SessionInfo } from './schema';
-import { isSecretPath, namesSecretFile, withoutValues } from './secret-files';
+import { isSecretPath, keysOnly, namesSecretFile, withoutValues } from './secret-files';
 import { StreamedText } from './streamed-text';
 
 /** The most characters kept of a prompt or of each side of a file; of a command or an output; and of a label. */
@@ -149,13 +149,14 @@ export class Recorder {
   #cleanTool(entry: EntryOf<'tool'>): Body {
     const isSecret = this.#touchesSecretFile(entry.event, [entry.title, ...placesIn(entry.input)]);
     const shown = (text: string): string => (isSecret ? withoutValues(text) : text);
+    const shownOutput = (text: string): string => (isSecret ? keysOnly(text) : text);
     return {
       ...entry,
       title: entry.title && label(shown(entry.title)),
       toolKind: maybeLabel(entry.toolKind),
       status: maybeLabel(entry.status),
       input: cleanInput(entry.input, isSecret),
-      output: entry.output && redactWithin(shown(entry.output), OUTPUT_LENGTH),
+      output: entry.output && shownOutput(redactWithin(entry.output, OUTPUT_LENGTH)),
     };
   }
 

@@ -1,24 +1,19 @@
 // Files whose values are secret, whatever they look like. A record shows their keys only.
+import { isSecretFile } from '../policy/secrets';
 import { REDACTED } from './redact';
 import type { FileDiff } from './schema';
-import { isLiteral, isSecretName } from './secret-patterns';
 
-const SECRET_FILE =
-  /(?:^|[\\/])(?:\.env(?:rc|\.[\w.-]+)?|[\w.-]+\.(?:env|pem|key|p8|p12|pfx|jks|keystore|tfvars)|id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials|dev\.vars)|\.?credentials(?:\.json|\.toml)?|secrets?\.(?:json|ya?ml|toml|properties)|(?:keystore|key|signing)\.properties)$/i;
-const TEMPLATE = /\.(?:example|sample|template|dist)$/i;
+/** A line of base64 may end in equals signs too, and is no key. */
 const SETTING =
-  /^\s{0,40}(?:export )?["']?([\w.@/-][\w.:@/-]{0,99}?)["']?[ \t]{0,40}(?:=(?!=|$)|:[ \t]|:$|(?<=[A-Z_]{2})=$)(.*)$/;
+  /^\s{0,40}(?!(?=[A-Z0-9+/]{0,99}[a-z])[A-Za-z0-9+/]{1,100}=+$)(?:export )?["']?([\w.@/-][\w.:@/-]{0,99}?)["']?[ \t]{0,40}(?:=(?!=)|:[ \t]|:$)(.*)$/;
+/** Uses a secret file without showing it, or only looks like one. */
+const NOT_SHOWN = /(?:\bsource|(?<!\S)\.|--env-file|--ks|-keystore)[ =]\S+|\b(?:process|meta)\.env\S*|\.key\b/g;
 
+const LONGEST_PATH = 512;
+
+/** By its name alone. The text may be anything, so only its end is looked at. */
 export function isSecretPath(path: string): boolean {
-  const end = path.slice(-200);
-  return SECRET_FILE.test(end) && !TEMPLATE.test(end);
-}
-
-/** A properties file is secret only if it holds a password or a key. */
-export function isSecretFile(path: string, contents: string[]): boolean {
-  if (isSecretPath(path)) return true;
-  const holdsSecret = ([name, value]: [string, string]): boolean => isSecretName(name) && isLiteral(value.trim());
-  return /\.properties$/i.test(path) && contents.some((content) => [...settingsOf(content)].some(holdsSecret));
+  return /[./_]/.test(path) && isSecretFile(path.slice(-LONGEST_PATH).replace(/^\/?/, '/'));
 }
 
 /** Each key with its value. Lines that set nothing, such as the rest of a long value, count with the key above. */
@@ -43,7 +38,7 @@ export function changedKeys(before: string, after: string): NonNullable<FileDiff
 
 /** Whether a command, a title or a patch names a secret file. */
 export function namesSecretFile(text: string): boolean {
-  return text.split(/[\s"'`<>|;&()=]+/).some(isSecretPath);
+  return text.replace(NOT_SHOWN, '').split(/[\s"'`<>|;&()=]+/).some(isSecretPath);
 }
 
 /** Withholds the value of every `NAME=value`, though never one that runs a command or names a variable. */
@@ -52,4 +47,13 @@ export function withoutValues(text: string): string {
     /(?<=^|[\s"'+→]|\\n)([A-Za-z_][\w.]{0,99}(?:=| = )|"[\w.-]{1,100}": ?)(?:"[^"$`\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'`$\\;&|<>()]+)/g,
     `$1${REDACTED}`,
   );
+}
+
+/** What a tool printed of a secret file: its keys, and any sentence such as an error message. */
+export function keysOnly(output: string): string {
+  return output.replace(/^([ \t]{0,12}\d{1,9}[→\t:|] ?)?(.+)$/gm, (line, number = '', content: string) => {
+    const value = SETTING.exec(content)?.[2];
+    if (value !== undefined) return value ? line.slice(0, -value.length) + REDACTED : line;
+    return /^(?:```|-----|<\/?\w+>$)|^\S+ \S+ \S/.test(content) && !/=|password/i.test(content) ? line : number + REDACTED;
+  });
 }

@@ -31,7 +31,7 @@ const SECRET_WORD =
   'pass(?:w(?:or)?d|phrase)|[_.-](?:pass|pwd|pat|auth)|(?:store|key)pass|secret|token|credentials?|' +
   '(?:api|access|account|app|auth|client|encryption|gateway|licen[sc]e|master|private|secret|signing|subscription)[_.-]?key';
 const SECRET_NAME = `(?:${SECRET_WORD})(?:[_-]?(?:base(?:64)?|b64|value|prod|dev|\\d))?`;
-const VALUE = String.raw`(?:(?<quote>\\?["'\x60])(?<quoted>[^"'\x60\r\n]+)|(?<bare>[^\s"'\x60\\;&|<>(){}[\],]+))`;
+const VALUE = String.raw`(?:(?<quote>\\?["'\x60])(?<quoted>(?:(?!\k<quote>)(?:\\.|[^\r\n\\])){1,16384})|(?<bare>[^\s"'\x60\\;&|<>(){}[\],]+))`;
 
 const secretName = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i');
 
@@ -61,9 +61,11 @@ function isAssignedSecret(value: string, match: RegExpExecArray): boolean {
     if (/\s/.test(value)) return isPassword && (isVariable || !/password/i.test(value));
     return isPassword || isVariable || !/^token$/i.test(name) || looksRandom(value) || value.length >= 16;
   }
-  const next = match.input.charAt(match.index + match[0].length);
+  const end = match.index + match[0].length;
+  const next = match.input.charAt(end);
   if (next === '(' || next === '[') return false;
-  if (looksRandom(value)) return true;
+  const isType = sign === ': ' && /^[A-Z][a-z]\w*$/.test(value) && /^(?: =|[,)])/.test(match.input.slice(end, end + 2));
+  if (looksRandom(value)) return !isType;
   if (/^[a-z_]+[.?!]+[a-z_]/i.test(value) || value.toLowerCase() === name.toLowerCase()) return false;
   if (sign === '=') return isVariable || (next !== ',' && next !== ')');
   const endsLine = next === '' || next === '\n' || next === '\r';
@@ -87,6 +89,11 @@ const PATTERNS: SecretPattern[] = [
   {
     pattern: new RegExp(String.raw`[A-Z]_KEY(?:=| = |: )${VALUE}`, 'g'),
     accept: (value) => isLiteral(value) && looksRandom(value),
+  },
+  // A line of a settings file, where a value needs no quotes whatever it holds.
+  {
+    pattern: new RegExp(String.raw`^(?:export )?[\w.]{0,60}?${SECRET_NAME}=(?<secret>[^\s"'\x60;|]+)$`, 'gim'),
+    accept: (value) => isLiteral(value) && !/\$\(|&&|[,()]$/.test(value),
   },
   // Flags, as in `--token abc` and keytool's `-storepass abc`.
   {
@@ -158,6 +165,12 @@ function findPrivateKeys(text: string, spans: Span[]): void {
   }
 }
 
+/** A secret's name must not hide from the record what a shell would run after it. */
+function holdsCommand(quoted: string, quote: string | undefined): boolean {
+  if (quote === '`') return /\s/.test(quoted);
+  return /^\s*[;&|)\s]/.test(quoted.slice(0, 9)) || (quote !== "'" && /\$\(|`.*`/.test(quoted));
+}
+
 /** Where the text holds something shaped like a secret. The spans come in no order, and may overlap. */
 export function findSecretShapes(text: string): Span[] {
   const spans: Span[] = [];
@@ -166,10 +179,10 @@ export function findSecretShapes(text: string): Span[] {
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const { secret, bare, quoted, quote } = match.groups ?? {};
       const value = secret ?? bare ?? quoted ?? match[0];
-      if (accept && !accept(value, match)) continue;
-      // Inside JSON text, the closing quote is escaped like the opening one.
-      const backslash = quote?.length === 2 && value.endsWith('\\') ? 1 : 0;
-      spans.push([pattern.lastIndex - value.length, pattern.lastIndex - backslash]);
+      const start = pattern.lastIndex - value.length;
+      if (!(quoted && holdsCommand(quoted, quote)) && (!accept || accept(value, match))) {
+        spans.push([start, pattern.lastIndex]);
+      } else if (quoted) pattern.lastIndex = start;
     }
   }
   findPrivateKeys(text, spans);

@@ -38,10 +38,10 @@ export class Batch {
     while (!this.isDone && this.#line - first < LINES_A_STEP) {
       const found = this.lines.indexOf(NEWLINE, this.#offset);
       const end = found < 0 ? this.lines.length : found;
-      const text = this.lines.toString('utf8', this.#offset, end);
+      const text = this.lines.toString('utf8', this.#offset, end).trim();
       this.#offset = end + 1;
       this.#line++;
-      const record = text.trim() && this.#parse(text);
+      const record = text && this.#parse(text);
       if (record) records.set(record, this.#line);
     }
     this.#store(db, records);
@@ -56,6 +56,8 @@ export class Batch {
 
   #parse(text: string): AuditRecord | undefined {
     try {
+      // Spares an exception for each line of plain rubbish.
+      if (!text.startsWith('{')) return this.#refuse(this.#line, 'The line is not a JSON object.');
       const value: unknown = JSON.parse(text);
       const { data, error } = AuditRecord.safeParse(value);
       if (!error) return data;
@@ -81,7 +83,7 @@ export class Batch {
     }
   }
 
-  #refuse(line: number, reason: string): void {
+  #refuse(line: number, reason: string): undefined {
     if (this.#refusals++ < MOST_LISTED) this.refused.push({ line, reason: reason.slice(0, 300) });
   }
 }

@@ -16,6 +16,7 @@ const MOST_UNREAD_BYTES = 4 * 2 ** 20;
 const LONGEST_MESSAGE = 4096;
 const KEEP_ALIVE_MS = 30_000;
 const WARN_EVERY_MS = 60_000;
+const DRAIN_MS = 5000;
 const GOING_AWAY = 1001;
 
 function say(socket: WebSocket, message: ServerMessage): void {
@@ -56,12 +57,14 @@ export class Ingest {
   /** Stores and acknowledges what has arrived. The rest stays in the proxies' journals. */
   async close(): Promise<void> {
     this.#server.close();
+    const deadline = setTimeout(() => this.#intake.close(), DRAIN_MS);
     const leaving = [...this.#proxies].map(async ([socket, { work }]) => {
       await work;
       this.app.fleet.leave(socket);
       socket.close(GOING_AWAY);
     });
     await Promise.all([...leaving, this.#sweeper.close()]);
+    clearTimeout(deadline);
     this.app.fleet.save();
   }
 

@@ -18,11 +18,13 @@ export class Intake {
   #bytes = 0;
   #isDue = false;
   #isFailing = false;
+  #isClosed = false;
 
   constructor(private readonly db: Db) {}
 
   /** Resolves after the commit. If it rejects, the batch must be sent again. */
   async store(batch: Batch): Promise<void> {
+    if (this.#isClosed) throw new Error('The server is stopping.');
     if (this.#bytes + batch.lines.length > MOST_QUEUED_BYTES) throw new Error('The server is busy.');
     this.#bytes += batch.lines.length;
     try {
@@ -35,12 +37,18 @@ export class Intake {
     }
   }
 
+  /** Gives up what is still waiting, and takes no more. */
+  close(): void {
+    this.#isClosed = true;
+    for (const { reject } of this.#queue.splice(0)) reject(new Error('The server is stopping.'));
+  }
+
   #schedule(): void {
     if (this.#isDue || this.#queue.length === 0) return;
     this.#isDue = true;
     setImmediate(() => {
       this.#isDue = false;
-      this.#commit();
+      if (!this.#isClosed) this.#commit();
       this.#schedule();
     });
   }
