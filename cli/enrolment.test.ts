@@ -10,7 +10,9 @@ test('a machine enrols, reports, follows the policy live and offline, is revoked
   using laptop = new Scratch();
   await using server = await Served.start(office);
   const commands = async () =>
-    (await server.api.events.list.query({ query: 'kind:command' })).items.map(({ person, summary }) => `${person}: ${summary}`);
+    (await server.api.events.list.query({ query: 'kind:command' })).items.map(
+      ({ person, summary }) => `${person}: ${summary}`,
+    );
   const { id, secret } = await server.api.tokens.create.mutate({ name: 'android-dev', role: 'proxy' });
 
   await laptop.cli(['exec', '--', 'echo', 'private']);
@@ -22,9 +24,9 @@ test('a machine enrols, reports, follows the policy live and offline, is revoked
   expect((await laptop.cli(['events'])).stdout).toContain('echo private');
 
   await using guarded = await Guarded.start(laptop);
-  const rule = { id: 'no-true', program: 'true', decision: 'deny' };
-  await server.api.policy.edit.mutate({ base: 1, edits: [{ path: ['commands'], value: [rule] }] });
-  await expect.poll(() => guarded.run('true')).toHaveProperty('error');
+  const rule = { pattern: 'frozen.txt', write: 'deny' };
+  await server.api.policy.edit.mutate({ base: 1, edits: [{ path: ['paths'], value: [rule] }] });
+  await expect.poll(() => guarded.write('frozen.txt', 'x')).toHaveProperty('error');
   const proxies = () => server.api.proxies.list.query();
   await expect.poll(proxies).toMatchObject([{ person: 'android-dev', connections: 1, policyCurrent: true }]);
 
@@ -33,10 +35,12 @@ test('a machine enrols, reports, follows the policy live and offline, is revoked
   await expect.poll(() => guarded.stderr).toContain('revoked');
   await guarded.close();
   await server.stop();
-  expect((await laptop.cli(['exec', '--', 'true'])).code).toBe(126);
+  const decision = async () =>
+    JSON.parse((await laptop.cli(['check', '--jsonl'], { input: '{"write":"frozen.txt"}\n' })).stdout).decision;
+  expect(await decision()).toBe('deny');
 
   expect((await laptop.cli(['enroll', '--undo'])).stdout).toContain('has left');
-  expect((await laptop.cli(['exec', '--', 'true'])).code).toBe(0);
+  expect(await decision()).toBe('allow');
 });
 
 test('a failed enrolment names its cause and stores nothing', async () => {
