@@ -50,6 +50,9 @@ test('facets and the histogram narrow the result, and the export holds just that
   const facets = page.getByRole('complementary', { name: 'Facets' });
   await facets.getByRole('button', { name: 'write 2' }).click();
   await expect(rowsOf(page)).toHaveCount(2);
+  await facets.getByRole('button', { name: 'command 1' }).click();
+  await expect(rowsOf(page)).toHaveCount(3);
+  await facets.getByRole('button', { name: 'command 1' }).click();
   await facets.getByRole('button', { name: 'Exclude Allowed' }).click();
   await expect(rowsOf(page)).toHaveText([/gradle.properties/]);
 

@@ -1,3 +1,5 @@
+import { openTrail } from '../proxy/audit/trail';
+import { Policy } from '../proxy/policy/schema';
 import { expect, expectAccessible, test } from './support/dashboard';
 import { Guarded } from './support/ide';
 
@@ -110,4 +112,39 @@ test('blocks and matches are reached anywhere in a long session', async ({ page,
 
   await session.getByRole('button', { name: 'Go to the end' }).click();
   await expect(session.getByText('Session ended')).toBeInViewport();
+});
+
+test('network activity tells the sandbox from the rules', async ({ page, scratch, server, guarded }) => {
+  const rawInput = { url: 'https://docs.example.test/room' };
+  await guarded.turn('Read the docs', () =>
+    guarded.askPermission({ toolCallId: 'f', kind: 'fetch', title: 'Fetch', rawInput }),
+  );
+  const sessions = async () => (await server.api.sessions.list.query()).items;
+  await expect.poll(sessions).toHaveLength(1);
+  const [{ id: session }] = await sessions();
+
+  // What the sandbox journals, without needing one on this machine.
+  const trail = openTrail({ folder: scratch.data, policy: () => Policy.parse({}) });
+  const verdict = { decision: 'deny', rule: 'sandbox.network', reason: 'The host is not allowed.' };
+  const action = { kind: 'connect', host: 'tracker.example.test', port: 443 };
+  trail.commit({
+    type: 'action',
+    session,
+    event: 'refused',
+    gate: 'sandbox',
+    layer: 'sandbox',
+    outcome: 'prevented',
+    action,
+    verdict,
+  });
+  await trail.close();
+
+  await page.goto(`/sessions?session=${session}&tab=network`);
+  const rows = page.getByRole('table', { name: 'Network activity' }).locator('tbody tr');
+  await expect(rows).toHaveText([
+    /docs.example.test.*Fetch tool.*Allowed/,
+    /tracker.example.test:443.*Connection.*Sandbox.*Blocked/,
+  ]);
+  await rows.last().click();
+  await expect(page.getByRole('region', { name: 'Verdict' })).toContainText('The sandbox stopped it');
 });

@@ -16,7 +16,14 @@ import { firstChangedLine } from './shown';
 /** Narrower than this, two columns of code wrap too much to be the default. */
 const SIDE_BY_SIDE_WIDTH = 900;
 
-export function Diff({ changes, place }: { changes: FileDiff[]; place: Place }): ReactNode {
+interface DiffProps {
+  changes: FileDiff[];
+  place: Place;
+  /** The path that the verdict is about. Its file is shown first. */
+  offending?: string;
+}
+
+export function Diff({ changes, place, offending }: DiffProps): ReactNode {
   const [frame, width] = useWidth();
   const [chosen, choose] = useQueryState('diff', parseAsStringLiteral(['split', 'unified']));
   const layout = chosen ?? (width >= SIDE_BY_SIDE_WIDTH ? 'split' : 'unified');
@@ -47,6 +54,7 @@ export function Diff({ changes, place }: { changes: FileDiff[]; place: Place }):
       <IconButton icon={Download} label="Download as a patch" onClick={withPatch((text) => download(name, text))} />
     </>
   );
+  const rank = ({ path, to }: FileDiff): number => (offending && [path, to].includes(offending) ? 0 : 1);
   const isSingle = changes.length === 1;
   return (
     <div ref={frame} className={styles.diff}>
@@ -57,20 +65,22 @@ export function Diff({ changes, place }: { changes: FileDiff[]; place: Place }):
         </div>
       )}
       {width > 0 &&
-        changes.map((change) => (
-          <FileChange
-            key={`${change.op} ${change.path}`}
-            change={change}
-            place={place}
-            layout={layout}
-            actions={
-              <span className={styles.tools}>
-                <OpenInIde {...place} path={change.path} line={firstChangedLine(change)} />
-                {isSingle && tools}
-              </span>
-            }
-          />
-        ))}
+        changes
+          .toSorted((a, b) => rank(a) - rank(b))
+          .map((change) => (
+            <FileChange
+              key={`${change.op} ${change.path}`}
+              change={change}
+              place={place}
+              layout={layout}
+              actions={
+                <span className={styles.tools}>
+                  <OpenInIde {...place} path={change.path} line={firstChangedLine(change)} />
+                  {isSingle && tools}
+                </span>
+              }
+            />
+          ))}
     </div>
   );
 }

@@ -23,7 +23,7 @@ interface ActionViewProps {
 /** What an action would do: a write's diff, or a command with its offending part and its effects. */
 export function ActionView({ event: { action, verdict, effects = [] }, place }: ActionViewProps): ReactNode {
   if (!action) return null;
-  if (action.kind === 'write') return <Diff changes={action.changes} place={place} />;
+  if (action.kind === 'write') return <Diff changes={action.changes} place={place} offending={verdict?.target} />;
   if (action.kind === 'read' || action.kind === 'search') {
     return (
       <div className={styles.boxed}>

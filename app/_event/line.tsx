@@ -19,7 +19,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AuditEvent } from '../../db/event';
-import { Revealed } from '../_ui/text';
+import { Path, Revealed } from '../_ui/text';
 import styles from './event.module.css';
 
 /** What a list's row and a whole event have in common. */
@@ -47,16 +47,21 @@ const ICONS: Record<Exclude<AuditEvent['type'], 'action'> | NonNullable<AuditEve
 
 /** An event in one line: its kind's icon and its summary, with a file's path counted from the project. */
 export function EventLine({ event, project }: { event: Summarised; project?: string | null }): ReactNode {
-  const { type, kind, level } = event;
+  const { type, kind, level, summary } = event;
+  const isOneFile = kind === 'read' || (kind === 'write' && !/, | → /.test(summary));
   const name = type === 'action' ? (kind ?? 'tool') : type;
   const Icon = level === 'warning' ? TriangleAlert : ICONS[name];
   const Text = type === 'action' ? 'code' : 'span';
   return (
     <span className={styles.line} data-type={type} data-tone={level === 'warning' ? 'warning' : 'neutral'}>
       <Icon role="img" aria-label={name} />
-      <Text className="truncate">
-        <Revealed text={textOf(event, project)} />
-      </Text>
+      {isOneFile ? (
+        <Path path={summary} project={project} />
+      ) : (
+        <Text className="truncate">
+          <Revealed text={textOf(event, project)} />
+        </Text>
+      )}
     </span>
   );
 }
@@ -64,6 +69,6 @@ export function EventLine({ event, project }: { event: Summarised; project?: str
 function textOf({ type, kind, summary }: Summarised, project?: string | null): string {
   // Markdown's marks are only noise in a line.
   if (type === 'message' || type === 'thought') return summary.replace(/\*\*|`/g, '');
-  if (!project || (kind !== 'read' && kind !== 'write' && kind !== 'search')) return summary;
+  if (!project || (kind !== 'write' && kind !== 'search')) return summary;
   return ` ${summary}`.replaceAll(` ${project}/`, ' ').replaceAll(` ${project}\\`, ' ').slice(1);
 }

@@ -43,22 +43,22 @@ export function Attention({ overview }: { overview: Outputs['overview']['get'] }
         tone="danger"
         count={open}
         href="/incidents"
-        hint="that nobody has looked at"
+        hint="Waiting for a review"
       />
-      <Tile {...VERDICTS.observed} {...figure(overview.observed)} hint="seen, but not stopped" />
+      <Tile {...VERDICTS.observed} {...figure(overview.observed)} hint="Seen, but not stopped" />
       <Tile
         label="Weak coverage"
         icon={ShieldHalf}
         tone="warning"
         {...figure(overview.weakSessions)}
-        hint="sessions without a hook"
+        hint="Sessions without a hook"
       />
       <Tile
         label="Advisor failures"
         icon={Gauge}
         tone="warning"
         {...figure(overview.advisorFailures)}
-        hint="commands left unrated"
+        hint="Commands left unrated"
       />
     </section>
   );

@@ -9,7 +9,7 @@ import { IconButton } from '../_ui/button';
 import { baseName, formatCount } from '../_ui/format';
 import { Loaded } from '../_ui/states';
 import styles from './events.module.css';
-import { toggled, valuesIn } from './terms';
+import { toggled, valuesIn, withValues } from './terms';
 
 const TITLES: Partial<Record<SearchKey, string>> = { ide: 'IDE', kind: 'Action', layer: 'Decided by' };
 const FIRST: SearchKey[] = ['outcome', 'kind', 'project', 'agent', 'person', 'rule'];
@@ -31,13 +31,16 @@ function Facet({
   onChange,
 }: FacetProps & { name: SearchKey; values: { value: string; count?: number }[] }): ReactNode {
   const [included, excluded] = [valuesIn(query, name), valuesIn(query, name, true)];
-  // What is excluded has no matches, and must stay in view to be taken back.
-  const all: typeof values = [
-    ...values,
-    ...[...new Set(excluded)]
-      .filter((value) => !values.some((each) => each.value === value))
-      .map((value) => ({ value })),
-  ];
+  // Counted without its own choice, so that a second value can be added to the first.
+  const unchosen = useQuery(
+    api.events.facets.queryOptions({ query: withValues(query, name, []) }, { enabled: included.length > 0 }),
+  );
+  const counted = (included.length > 0 && unchosen.data?.facets.find(({ key }) => key === name)?.values) || values;
+  // What is chosen stays in view without a match too, so that it can be taken back.
+  const unmatched = [...new Set([...included, ...excluded])].filter(
+    (value) => !counted.some((each) => each.value === value),
+  );
+  const all: typeof values = [...counted, ...unmatched.map((value) => ({ value }))];
   const title = TITLES[name] ?? name.charAt(0).toUpperCase() + name.slice(1);
   if (all.length === 0) return null;
   return (

@@ -79,6 +79,8 @@ export function Log({ query, first, isLive, selected, onSelect, onRestart }: Log
     getItemKey: useCallback((index: number) => items[index]?.position ?? index, [items]),
     estimateSize: () => ROW_HEIGHT,
     overscan: 10,
+    scrollPaddingStart: 3 * ROW_HEIGHT,
+    scrollPaddingEnd: 3 * ROW_HEIGHT,
     // `end` holds the rows in view still when others are put above them.
     anchorTo: isAtTop ? 'start' : 'end',
     scrollEndThreshold: -1,

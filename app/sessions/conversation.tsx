@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDownToLine } from 'lucide-react';
-import { type ReactNode, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { LoadedEvent } from '../../db/queries/load';
 import type { Session } from '../../db/queries/sessions';
 import { useReadAhead } from '../_event/read-ahead';
@@ -32,6 +32,8 @@ interface ConversationProps {
   /** The text to highlight. */
   found: string;
   current: string | null;
+  /** Rises with each jump, so that one to the current event scrolls back to it. */
+  jumps: number;
   onCurrent: (id: string | null) => void;
 }
 
@@ -59,7 +61,7 @@ interface TimelineProps extends ConversationProps {
   onRestart: (start: Start) => void;
 }
 
-function Timeline({ session, first, start, onRestart, found, current, onCurrent }: TimelineProps): ReactNode {
+function Timeline({ session, first, start, onRestart, found, current, jumps, onCurrent }: TimelineProps): ReactNode {
   const { id, info } = session;
   const state = useState(sliceOf(first));
   const [slice, setSlice] = state;
@@ -102,13 +104,15 @@ function Timeline({ session, first, start, onRestart, found, current, onCurrent 
     if (latest) setSlice((now) => withLatest(now, latest));
   }, [latest]);
 
-  const show = useEffectEvent((event: string | null): void => {
-    const index = items.findIndex((item) => item.id === event);
+  const isFirstShowing = useRef(true);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a jump scrolls, and new events do not
+  useLayoutEffect(() => {
+    const index = items.findIndex((item) => item.id === current);
     if (index >= 0) virtualizer.scrollToIndex(index, { align: 'start' });
-    else if (event && !('around' in start && start.around === event)) onRestart({ around: event });
-    else if ('from' in start && start.from === 'end') virtualizer.scrollToIndex(items.length - 1, { align: 'end' });
-  });
-  useLayoutEffect(() => show(current), [current]);
+    else if (!isFirstShowing.current && current) onRestart({ around: current });
+    else if (isFirstShowing.current && 'from' in start && start.from === 'end') virtualizer.scrollToEnd();
+    isFirstShowing.current = false;
+  }, [current, jumps]);
 
   const isFarFromEnd =
     slice.bottom !== null || items.length - (virtualizer.range?.endIndex ?? items.length) > LATEST / 2;

@@ -1,16 +1,17 @@
 'use client';
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
-import { SearchX } from 'lucide-react';
+import { ArrowDown, ArrowUp, ArrowUpDown, SearchX } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { ImportButton } from '../_ide/import-logs';
 import { OrWelcome } from '../_overview/welcome';
 import { api } from '../_ui/api';
-import { Button } from '../_ui/button';
+import { Button, IconButton } from '../_ui/button';
 import { SearchInput, Select } from '../_ui/form';
 import { plural } from '../_ui/format';
 import { Page } from '../_ui/frame';
 import { useListKeys } from '../_ui/keys';
+import { Menu, MenuItem } from '../_ui/overlay';
 import { useSettled } from '../_ui/settled';
 import { Split } from '../_ui/split';
 import { Empty, Loaded } from '../_ui/states';
@@ -68,6 +69,7 @@ export default function Sessions(): ReactNode {
     setParams({ sort: PARAMS.sort.parse(column), order: isAscending ? 'asc' : 'desc' });
   };
 
+  const hasCards = width > 0 && width < NARROWEST_TABLE;
   const toolbar = (
     <>
       <SearchInput
@@ -81,6 +83,16 @@ export default function Sessions(): ReactNode {
       <span className="muted spacer" role="status">
         {total !== undefined && plural(total, 'session')}
       </span>
+      {hasCards && (
+        <Menu trigger={<IconButton icon={ArrowUpDown} label="Sort" />}>
+          {COLUMNS.filter(({ sortable }) => sortable).map(({ id, header }) => (
+            <MenuItem key={id} onSelect={() => onSort(id)}>
+              <span className="spacer">{header}</span>
+              {id === sort && (order === 'asc' ? <ArrowUp /> : <ArrowDown />)}
+            </MenuItem>
+          ))}
+        </Menu>
+      )}
       {isAdmin && <ImportButton />}
     </>
   );
@@ -102,7 +114,7 @@ export default function Sessions(): ReactNode {
     <div ref={frame}>
       <Loaded query={list} empty={none} isEmpty={() => rows.length === 0}>
         {() =>
-          width < NARROWEST_TABLE ? (
+          hasCards ? (
             <List {...common}>{(row) => <SessionCard session={row} />}</List>
           ) : (
             <Table {...common} columns={COLUMNS} sort={{ by: sort, descending: order === 'desc' }} onSort={onSort} />

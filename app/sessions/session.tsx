@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronDown, ChevronUp, Link2, Logs, SearchX, X } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { parseAsString, parseAsStringLiteral, useQueryState } from 'nuqs';
-import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { Session } from '../../db/queries/sessions';
 import { quote } from '../../db/search/parse';
 import { Layers } from '../_event/layers';
@@ -72,7 +72,12 @@ function SessionTabs({ session }: { session: Session }): ReactNode {
     'tab',
     parseAsStringLiteral(['conversation', 'network']).withDefault('conversation'),
   );
-  const [current, setCurrent] = useQueryState('event');
+  const [current, setEvent] = useQueryState('event');
+  const [jumps, setJumps] = useState(0);
+  const setCurrent = (event: string | null): void => {
+    setEvent(event);
+    setJumps(jumps + 1);
+  };
   const [typed, setTyped] = useQueryState('find', parseAsString.withDefault(''));
   const text = useSettled(typed.trim());
   const marks = useQuery(api.sessions.marks.queryOptions({ id })).data;
@@ -127,7 +132,14 @@ function SessionTabs({ session }: { session: Session }): ReactNode {
       {tab === 'network' ? (
         <Network session={session} />
       ) : (
-        <Conversation session={session} marks={marks} found={text} current={current} onCurrent={setCurrent} />
+        <Conversation
+          session={session}
+          marks={marks}
+          found={text}
+          current={current}
+          jumps={jumps}
+          onCurrent={setCurrent}
+        />
       )}
     </Tabs>
   );
