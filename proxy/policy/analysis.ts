@@ -4,6 +4,7 @@ import type { Action, FileChange } from './action';
 import type { Effect, Invocation } from './effects/effect';
 import type { Look } from './look/look';
 import { normalize } from './paths';
+import { analyseCommand } from './shell/shell';
 
 export interface Analysis {
   effects: Effect[];
@@ -59,6 +60,7 @@ function effectsOf(action: Action, look: Look): Effect[] {
 }
 
 export function analyse(action: Action, look: Look): Analysis {
+  if (action.kind === 'command') return analyseCommand(action.command, look.resolve(action.cwd ?? '.', look.cwd), look);
   return {
     effects: effectsOf(action, look),
     invocations: [],

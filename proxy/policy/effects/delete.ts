@@ -31,7 +31,7 @@ function judgeContent(folder: string, verb: string, look: Look): Finding | undef
   return mildest;
 }
 
-export function judgeDelete({ path, how, deep }: Delete, look: Look): Finding | undefined {
+export function judgeDelete({ path, how, deep, saved }: Delete, look: Look): Finding | undefined {
   const verb = VERBS[how];
   if (isRawDevice(path)) return { rule: 'disk.overwrite', target: path, what: `destroys the device ${path}` };
   const own = changesGuard(path, deep, look);
@@ -61,7 +61,9 @@ export function judgeDelete({ path, how, deep }: Delete, look: Look): Finding | 
 
   const content = kind === 'folder' && !isOutput ? judgeContent(path, verb, look) : undefined;
   if (content || how === 'move') return content;
-  const loss = lossAt(path, root, look);
+  const loss = lossAt(path, root, look).filter(
+    ({ state }) => !saved || state === 'ignored' || (state === 'untracked' && saved !== 'all'),
+  );
   if (loss.length === 0) return undefined;
   return {
     rule: 'rm.unsaved-work',

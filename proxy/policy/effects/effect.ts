@@ -38,12 +38,16 @@ export interface Write {
   how: 'replace' | 'add';
 }
 
+/** What an earlier part of the command has stashed or committed: the edits, or the untracked files too. */
+export type Saved = 'edits' | 'all';
+
 export interface Delete {
   kind: 'delete';
   path: string;
   /** `empty` leaves the file without its content; `move` keeps the content elsewhere. */
   how: 'remove' | 'empty' | 'move';
   deep: boolean;
+  saved?: Saved;
 }
 
 /** A program aimed at a whole folder. It only matters for the few folders that must never be wiped. */
@@ -68,8 +72,7 @@ export interface Discard {
   /** The folder that git runs in. */
   path: string;
   work: GitWork;
-  /** What an earlier part of the command has stashed or committed. */
-  saved?: 'edits' | 'all';
+  saved?: Saved;
 }
 
 /** An effect that needs no look at the disk: the program's table already names its rule. */

@@ -1,0 +1,142 @@
+// The analysis of one command line: it collects the effects, hands each simple command to its program's entry, and
+// keeps the work within its limits.
+import { type Function as FunctionNode, parse } from 'unbash';
+import type { Analysis } from '../analysis';
+import type { Effect } from '../effects/effect';
+import { CannotLook, type Look } from '../look/look';
+import { nameOf } from '../paths';
+import { isStream } from '../places';
+import { programFor } from '../programs';
+import { shorten } from '../text';
+import { Call } from './call';
+import { Files } from './files';
+import { programName } from './flags';
+import { DOWNLOADED, GLOB, isKnown, literal, UNKNOWN } from './marks';
+import { bounded, type Outcome, type State, type Stream, silence, TooComplex } from './state';
+import { Walk } from './walk';
+import { isPowerShell, readWindows } from './windows';
+
+const MAX_BYTES = 2 ** 20;
+const MAX_DEPTH = 32;
+const MAX_STEPS = 300_000;
+/** Text that is parsed again, by `eval` and its like, counts as a step for each so many characters. */
+const CHARACTERS_A_STEP = 32;
+const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/)?[^/\\]+$/;
+
+export class Shell {
+  readonly analysis: Analysis = { effects: [], invocations: [], readOnly: true };
+  readonly files: Files;
+  readonly functions = new Map<string, FunctionNode>();
+  lastUrl: string | undefined;
+  private depth = 0;
+  private steps = 0;
+
+  constructor(readonly look: Look) {
+    this.files = new Files(look);
+  }
+
+  emit(effect: Effect): void {
+    this.spend(1);
+    this.analysis.effects.push(effect);
+    if (
+      effect.kind !== 'read' &&
+      effect.kind !== 'use' &&
+      !(effect.kind === 'write' && isStream(effect.path) && !/tcp|udp/.test(effect.path))
+    ) {
+      this.analysis.readOnly = false;
+    }
+  }
+
+  spend(steps: number): void {
+    this.steps += steps;
+    if (this.steps > MAX_STEPS) throw new TooComplex(`takes more than ${MAX_STEPS} steps to follow`);
+  }
+
+  nested<Result>(work: () => Result): Result {
+    if (this.depth >= MAX_DEPTH) throw new TooComplex(`is nested more than ${MAX_DEPTH} levels deep`);
+    this.depth++;
+    try {
+      return work();
+    } finally {
+      this.depth--;
+    }
+  }
+
+  /** A stream that is worked out at most once. One that depends on itself, as in `cat a >> a`, is unknown. */
+  once(stream: Stream): Stream {
+    let text: string | undefined;
+    return () => {
+      if (text !== undefined) return text;
+      text = UNKNOWN;
+      try {
+        text = bounded(stream());
+      } catch (error) {
+        if (!(error instanceof CannotLook)) throw error;
+      }
+      return text;
+    };
+  }
+
+  /** Follows shell code. Agents on Windows send PowerShell by the same routes, so that is recognised here. */
+  script(code: string, state: State, stdin: Stream | undefined): Outcome {
+    this.spend(code.length / CHARACTERS_A_STEP);
+    const tree = parse(code);
+    if (tree.errors?.length && isPowerShell(code)) return readWindows(this, code, 'powershell', state);
+    const walk = new Walk(this, code);
+    const outcome = walk.script(tree, [state], stdin);
+    if (walk.dialect) readWindows(this, code, walk.dialect, state);
+    return outcome;
+  }
+
+  /** Follows one simple command whose words are expanded. */
+  run(
+    argv: string[],
+    state: State,
+    stdin: Stream | undefined,
+    text: string = argv.join(' '),
+    entry = programFor,
+  ): Outcome {
+    const [word, ...args] = argv;
+    if (word === undefined) return { ok: [state], failed: [], output: silence };
+    this.spend(1 + args.length / CHARACTERS_A_STEP);
+    const [path = word] = word.includes(GLOB) ? this.files.expand(word, state, false) : [];
+    const call = new Call(this, programName(literal(path)), args, text, state, stdin);
+    this.analysis.invocations.push(call);
+
+    const script = word.includes('/') ? this.files.written.get(call.path(word))?.() : undefined;
+    if (word.startsWith(DOWNLOADED) || script === DOWNLOADED) call.runsDownload();
+    else if (script && /^(?:#!.*sh\b|(?!#!))/.test(script) && script !== UNKNOWN) call.evaluates(script);
+    else entry(call.program)?.(call);
+
+    if (!call.harmless || !SYSTEM_PROGRAM.test(word) || !isKnown(word)) this.analysis.readOnly = false;
+    if (!call.understood) call.uses(this.namingDataFolder(argv, state));
+    return { ...(call.next ?? { ok: [state], failed: [state] }), output: this.once(call.output) };
+  }
+
+  /** What a program does with its arguments may be unknown, but it has no business in the guard's data folder. */
+  private namingDataFolder(argv: string[], { cwd }: State): string[] {
+    const name = nameOf(this.look.world.dataFolder).toLowerCase();
+    const suspects = argv.filter(
+      (arg) => !arg.includes('\n') && (arg.includes(GLOB) ? arg.includes('/.') : arg.toLowerCase().includes(name)),
+    );
+    const paths = suspects.map((arg) => arg.replace(/^(?:-*[\w.-]+=|@|file:(?:\/\/)?)/, ''));
+    return cwd.toLowerCase().includes(name) ? ['.', ...paths] : paths;
+  }
+}
+
+export function analyseCommand(command: string, cwd: string, look: Look): Analysis {
+  const shell = new Shell(look);
+  try {
+    if (Buffer.byteLength(command) > MAX_BYTES) throw new TooComplex('is larger than 1 MiB');
+    // Text pasted from Windows has CRLF line ends, and may start with a byte order mark.
+    const code = command.replace(/^\uFEFF|\r(?=\n|$)|\0/g, '');
+    shell.script(code, { cwd, variables: new Map() }, undefined);
+  } catch (error) {
+    // The parser and lazy streams recurse, and a stack overflow is a RangeError.
+    if (!(error instanceof TooComplex || error instanceof CannotLook || error instanceof RangeError)) throw error;
+    const verb = `cannot be checked, because ${error instanceof TooComplex ? 'it ' : ''}${error.message}:`;
+    shell.analysis.effects.push({ kind: 'hazard', rule: 'shell.too-complex', verb, target: shorten(command, 60) });
+    shell.analysis.readOnly = false;
+  }
+  return shell.analysis;
+}

@@ -1,0 +1,155 @@
+// PowerShell and cmd. No parser for them is good enough, so this only splits a line into commands and words, which is
+// enough to recognise the common destructive forms.
+import { programFor } from '../programs';
+import { windowsProgramFor } from '../programs/windows';
+import { DOWNLOADED, UNKNOWN, withGlobs } from './marks';
+import type { Shell } from './shell';
+import { variableOf } from './simple';
+import { assign, bounded, type Outcome, type State, type Stream } from './state';
+
+export type Dialect = 'powershell' | 'cmd';
+
+const CMDLET =
+  '(?:Get|Set|New|Remove|Clear|Format|Copy|Move|Rename|Invoke|Out|Add|Test|Write|Select|Where|ForEach|Start|Stop|Restart|Initialize|Push|Pop)-[a-z]+';
+const IS_CMDLET = new RegExp(`^(?:${CMDLET}|iex|iwr|irm|gci|ri)$`, 'i');
+const HAS_CMDLET = new RegExp(`(?:^|[\\s(;|{=])(?:${CMDLET}|iex)\\b|\\$env:|\\[[\\w.]{1,40}\\]::`, 'i');
+
+const TOKENS: Record<Dialect, RegExp> = {
+  powershell:
+    /@'[\s\S]*?\n'@|@"[\s\S]*?\n"@|#.*|&&|\|\||\d?>>?(?:&\d)?|[;|\n(){},]|(?:'[^']*'|"(?:[^"`]|`[\s\S])*"|\$\{[\w:]+\}|`[\s\S]|[^\s;|(){},'">&])+/g,
+  cmd: /&&|\|\||\d?>>?(?:&\d)?|[&|\n()]|(?:"[^"]*"?|\^.|[^\s&|()">])+/g,
+};
+
+export function isPowerShell(code: string): boolean {
+  return HAS_CMDLET.test(code);
+}
+
+/** The Windows shell that a command, as bash reads it, must have been meant for. */
+export function dialectOf([name = '', ...args]: string[]): Dialect | undefined {
+  if (IS_CMDLET.test(name)) return 'powershell';
+  if (
+    /^(?:rm|del|rmdir|rd|erase)$/i.test(name) &&
+    args.some((arg) => /^-(?:rec(?:urse)?|force|path|literalpath)$/i.test(arg))
+  )
+    return 'powershell';
+  if (/^(?:del|rd|erase|robocopy)$/i.test(name) || (/^rmdir$/i.test(name) && args.some((arg) => /^\/[sq]$/i.test(arg))))
+    return 'cmd';
+  return undefined;
+}
+
+function expand(token: string, dialect: Dialect, state: State, shell: Shell): string {
+  const variable = (name: string): string => {
+    const key = name.replace(/^env:/i, '').toUpperCase();
+    const usual = {
+      NULL: '/dev/null',
+      TRUE: 'true',
+      FALSE: 'false',
+      CD: state.cwd,
+      HOMEPATH: shell.look.world.home,
+      SYSTEMROOT: 'C:/Windows',
+      WINDIR: 'C:/Windows',
+      SYSTEMDRIVE: 'C:',
+      PROGRAMFILES: 'C:/Program Files',
+    }[key];
+    return usual ?? variableOf(key, state, shell)?.join('\n') ?? UNKNOWN;
+  };
+  if (dialect === 'cmd')
+    return bounded(
+      token.replace(/%(\w+)%|%%?\w|\^(.)|"/g, (all, name, kept) =>
+        name ? variable(name) : (kept ?? (all === '"' ? '' : UNKNOWN)),
+      ),
+    );
+  const text = token
+    .replace(/\.FullName$/i, '')
+    .replace(
+      /'([^']*)'|"(?:[^"`]|`[\s\S])*"|[^'"]+/g,
+      (piece, single) =>
+        single ??
+        piece.replace(/\$\{?((?:env:)?\w+)\}?|`([\s\S])|"/gi, (_all, name, kept) =>
+          name ? variable(name) : (kept ?? ''),
+        ),
+    );
+  return bounded(text.replace(/^~(?=[\\/]|$)/, () => variable('HOME')));
+}
+
+/** A path as the analyser takes it. Windows programs expand their own wildcards, quoted or not. */
+export function windowsPath(word: string): string {
+  return withGlobs(word.replaceAll('\\', '/'));
+}
+
+export function readWindows(shell: Shell, code: string, dialect: Dialect, start: State): Outcome {
+  const tokens = (code.match(TOKENS[dialect]) ?? []).reverse();
+  let state = start;
+  shell.spend(tokens.length);
+
+  const run = (words: string[], stdin: Stream | undefined): Stream | undefined => {
+    const argv = words.slice(
+      dialect === 'cmd' && /^if$/i.test(words[0] ?? '')
+        ? /^not$/i.test(words[1] ?? '')
+          ? 4
+          : 3
+        : /^(?:do|call)$/i.test(words[0] ?? '')
+          ? 1
+          : 0,
+    );
+    if (argv.length === 0) return stdin;
+    const outcome = shell.run(
+      argv,
+      state,
+      stdin,
+      argv.join(' '),
+      (name) => windowsProgramFor(name) ?? programFor(name),
+    );
+    state = outcome.ok[0] ?? state;
+    // A bare string or variable prints itself.
+    return argv.length === 1 && /[\\/\s\uFDD0]/.test(argv[0] ?? '') ? () => argv.join() : outcome.output;
+  };
+
+  /** Reads up to a closing bracket, and gives what the last command prints. */
+  const block = (): Stream => {
+    let words: string[] = [];
+    let piped: Stream | undefined;
+    let last: Stream | undefined;
+    let assigned: string | undefined;
+    const finish = (): void => {
+      const value = words.length === 1 && assigned ? words.join() : undefined;
+      last = value === undefined ? (run(words, piped) ?? last) : () => value;
+      words = [];
+    };
+    const end = (): void => {
+      finish();
+      if (assigned) state = assign(state, assigned, [last?.() ?? UNKNOWN]);
+      [piped, assigned] = [undefined, undefined];
+    };
+    for (let token = tokens.pop(); token !== undefined && token !== ')' && token !== '}'; token = tokens.pop()) {
+      const assignment = words.length === 0 ? /^\$(?:env:)?(\w+)(?:=(.*))?$/is.exec(token) : null;
+      if (assignment && (assignment[2] !== undefined || tokens.at(-1) === '=')) {
+        assigned = assignment[1]?.toUpperCase();
+        if (assignment[2] === undefined) tokens.pop();
+        else if (assignment[2]) tokens.push(assignment[2]);
+      } else if (token === '(' || token === '{') {
+        if (piped) state = assign(state, '_', [piped()]);
+        const inner = shell.nested(block)();
+        if (/^(?:if|elseif|else|foreach|for|while|try|catch|finally)$/i.test(words[0] ?? '')) words = [];
+        else if (token === '(')
+          words = [...words.filter((word) => word !== '$' && word !== '@'), ...inner.split('\n').filter(Boolean)];
+      } else if (token === '|') {
+        finish();
+        piped = last;
+      } else if (/^(?:[;&\n]|&&|\|\|)$/.test(token)) end();
+      else if (/^\d?>>?$/.test(token)) {
+        const target = expand(tokens.pop() ?? '', dialect, state, shell);
+        if (!/^(?:nul|\/dev\/null)$/i.test(target))
+          run([token.endsWith('>>') ? 'Add-Content' : 'Out-File', target], undefined);
+      } else if (/^\.Download(?:String|Data)$/i.test(token)) words.push(DOWNLOADED);
+      else if (!/^(?:[#,]|\d?>)/.test(token)) words.push(expand(token, dialect, state, shell));
+    }
+    end();
+    return last ?? (() => UNKNOWN);
+  };
+
+  let output = block();
+  while (tokens.length > 0) output = block();
+  shell.analysis.readOnly = false;
+  return { ok: [start], failed: [start], output };
+}
