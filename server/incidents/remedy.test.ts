@@ -148,7 +148,7 @@ test('a host that the sandbox refused is added to its list, but not for sample d
           outcome: 'prevented',
         },
         action: { kind: 'connect', host: `${source}.example.com`, port: 443 },
-        verdict: { decision: 'deny', rule: 'sandbox.network', reason: '' },
+        verdict: { decision: 'deny', rule: 'sandbox.host', reason: '' },
       },
     ]);
   }

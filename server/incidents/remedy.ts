@@ -9,6 +9,7 @@ import type { Action, Verdict } from '../../proxy/policy/action';
 import { applyPolicy, judge, type Scope } from '../../proxy/policy/judge';
 import type { Exception, Policy } from '../../proxy/policy/schema';
 import { localWorld, unknownWorld } from '../../proxy/policy/world';
+import { type Address, listedHosts, matches } from '../../proxy/sandbox/hosts';
 import { APPEND } from '../policy/jsonc';
 import type { PolicyEdit } from '../policy/service';
 
@@ -68,20 +69,23 @@ function reconsider({ unenforced, ...verdict }: Verdict, action: Action, scope: 
   return applyPolicy({ ...verdict, decision: unenforced ?? verdict.decision }, action, scope);
 }
 
+function offerHost(address: Address, { sandbox }: Policy): Settled {
+  // A pattern in place of a name would open more than was refused.
+  if (address.host.includes('*')) return none('This is not the name of a host.');
+  if (listedHosts(sandbox).some((listed) => matches(listed, address)))
+    return { kind: 'in-place', once: false, host: true };
+  return { kind: 'host', host: `${address.host.includes(':') ? `[${address.host}]` : address.host}:${address.port}` };
+}
+
 /** What can be done about an event, as far as is known without judging it again. */
 export function offerFor(found: Case): Offer {
   const { event, session, policy } = found;
   const { action, verdict } = event;
   if (!action || !verdict || passes(verdict) || verdict.rule === 'cancelled') return none('No rule stopped this.');
+  if (action.kind === 'connect') return offerHost(action, policy);
+  if (event.gate === 'sandbox')
+    return none('The sandbox has no exceptions. For the next launch, list the path in sandbox.writable.');
   if (verdict.locked) return LOCKED;
-  if (action.kind === 'connect') {
-    const host = `${action.host}:${action.port}`;
-    // A pattern in place of a name would open more than was refused.
-    if (host.includes('*')) return none('This is not the name of a host.');
-    const isListed = policy.sandbox.allowedDomains.some((listed) => listed === host || listed === action.host);
-    return isListed ? { kind: 'in-place', once: false, host: true } : { kind: 'host', host };
-  }
-  if (event.gate === 'sandbox') return none('The sandbox’s file rules are fixed at launch, and have no exceptions.');
   if (verdict.rule === 'internal-error') return none('The guard failed to judge this, which no exception mends.');
   const today = reconsider(verdict, replayOf(action), scopeOf(found));
   if (!passes(today)) return { kind: 'exception', project: session.project !== null };
