@@ -19,15 +19,14 @@ const LOOKS = { ok: ['✓', 'green'], off: ['–', 'dim'], warning: ['!', 'yello
 
 async function* examineAll(timeoutMs: number): AsyncGenerator<Finding> {
   const folder = dataFolder();
+  const storeFix = `Check that ${folder} is writable. If you have changed Node, install acp-guard again with it.`;
   let policy: Policy | undefined;
   yield* await examine('policy', `Correct ${POLICY_FILE}: no agent starts until it is valid.`, () => {
     policy = loadPolicy(folder);
     return checkPolicy(folder, policy);
   });
   yield* await examine('server', 'Run acp-guard enroll again.', () => checkServer(folder));
-  yield* await examine('journals', `Check that ${folder} is writable, and its disk not full.`, () =>
-    checkJournals(folder),
-  );
+  yield* await examine('journals', storeFix, () => checkJournals(folder));
   // Every launch would fail for the same reason.
   if (!policy) return;
   const valid = policy;
@@ -57,9 +56,7 @@ async function* examineAll(timeoutMs: number): AsyncGenerator<Finding> {
   const { guard, env } = entries
     .map((entry) => ({ guard: splitGuarded(entry.argv)?.guard ?? [], env: entry.env }))
     .find((each) => isInPlace(each.guard)) ?? { guard: guardProgram(), env: guardEnvironment() };
-  yield* await examine('canary', `Check that ${folder} is writable, and that the policy allows echo.`, () =>
-    sendCanaries(guard, env, timeoutMs),
-  );
+  yield* await examine('canary', `${storeFix} The policy must allow echo.`, () => sendCanaries(guard, env, timeoutMs));
 }
 
 function show({ subject, status, text, fix }: Finding, previous: Finding | undefined): void {
