@@ -21,7 +21,8 @@ export class Scratch {
   readonly data: string;
   readonly env: NodeJS.ProcessEnv;
 
-  constructor() {
+  /** `program` is Node and the guard's script. */
+  constructor(private readonly program: [string, string] = [process.execPath, CLI]) {
     // Not under the system's temp folder, whose content the judge regards as disposable.
     const parent = join(REPOSITORY, '.scratch');
     mkdirSync(parent, { recursive: true });
@@ -63,7 +64,7 @@ export class Scratch {
 
   /** Starts the built CLI in the project. */
   spawn(args: string[], options: Omit<SpawnOptionsWithoutStdio, 'env'> & { env?: Record<string, string> } = {}) {
-    return spawn(process.execPath, [CLI, ...args], {
+    return spawn(this.program[0], [this.program[1], ...args], {
       cwd: this.project,
       ...options,
       env: { ...this.env, ...options.env },

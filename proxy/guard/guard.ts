@@ -220,10 +220,11 @@ export class Guard implements Listener {
     const memory = this.memoryOf(session);
     try {
       if (verdict.decision === 'allow') {
-        const once = this.options.policy().exceptions.find(({ id, once }) => once && id === verdict.exception);
-        if (once) spend(this.options.folder, once);
+        // An action that trips several rules has an exception for each, under one id.
+        const used = this.options.policy().exceptions.filter(({ id, once }) => once && id && id === verdict.exception);
+        if (used[0]) spend(this.options.folder, used[0]);
         trail.commit(entry);
-        if (once) memory.approve(action, { ...verdict, rule: once.rule }, 'turn');
+        for (const { rule } of used) memory.approve(action, { ...verdict, rule }, 'turn');
         return this.allow(current, false);
       }
       if (memory.isApproved(action, verdict)) {
