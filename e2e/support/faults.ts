@@ -39,9 +39,15 @@ export async function runFaults({ kills, seed }: { kills: number; seed: number }
   const sockets = new Set<Socket>();
   const cable = createServer((near) => {
     const far = connect(Number(new URL(server.address).port), '127.0.0.1');
-    for (const [from, to] of [[near, far], [far, near]] as const) {
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ] as const) {
       sockets.add(from);
-      from.on('error', () => {}).on('close', () => sockets.delete(from) && to.destroy()).pipe(to);
+      from
+        .on('error', () => {})
+        .on('close', () => sockets.delete(from) && to.destroy())
+        .pipe(to);
     }
   }).listen(0, '127.0.0.1');
   await once(cable, 'listening');

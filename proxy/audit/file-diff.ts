@@ -89,7 +89,8 @@ export function diffOf(change: FileChange, { file, dataFolder, whole, limit }: D
   if (unreadable) return { ...diff, omitted: unreadable };
 
   const [before, after] = [old?.text ?? '', next.text ?? ''];
-  const isSecret = (name?: string): boolean => name !== undefined && [before, after].some((text) => isSecretFile(name, text));
+  const isSecret = (name?: string): boolean =>
+    name !== undefined && [before, after].some((text) => isSecretFile(name, text));
   if ([...new Set([file ?? change.path, change.to, realPath])].some(isSecret)) {
     const keys = next.omitted ? [] : changedKeys(before, after).slice(0, MOST_KEYS);
     return { ...diff, omitted: 'secret', keys: keys.map((key) => ({ ...key, name: redact(key.name) })) };

@@ -19,7 +19,8 @@ export function changedPart(before: string, after: string): { head: number; tail
   const most = Math.min(before.length, after.length);
   const fromEnd = (text: string, from: number, to: number): string => text.slice(text.length - to, text.length - from);
   let head = sharedLength(most, (from, to) => before.slice(from, to) === after.slice(from, to));
-  let end = before.length - sharedLength(most - head, (from, to) => fromEnd(before, from, to) === fromEnd(after, from, to));
+  let end =
+    before.length - sharedLength(most - head, (from, to) => fromEnd(before, from, to) === fromEnd(after, from, to));
   for (let line = 0; line < SPARE_LINES; line++) {
     head = head < 2 ? 0 : before.lastIndexOf('\n', head - 2) + 1;
     end = before.indexOf('\n', end) + 1 || before.length;
@@ -62,7 +63,11 @@ function replacement(before: string, after: string): StructuredPatchHunk {
 }
 
 /** A patch that is cut short is still well formed: each header counts the lines that were kept. */
-export function patchOf(hunks: StructuredPatchHunk[], linesAbove: number, limit: number): { patch: string; isComplete: boolean } {
+export function patchOf(
+  hunks: StructuredPatchHunk[],
+  linesAbove: number,
+  limit: number,
+): { patch: string; isComplete: boolean } {
   const range = (start: number, count: number): string => `${linesAbove + (count === 0 ? start - 1 : start)},${count}`;
   let patch = '';
   for (const { oldStart, newStart, lines } of hunks) {

@@ -9,7 +9,12 @@ import { Recorder } from './recorder';
 import { AuditRecord } from './schema';
 
 const TOKEN = `ghp_${'Zq8vK2mXw'.repeat(4)}`;
-const judged = { type: 'action', gate: 'fs', layer: 'rule', verdict: { decision: 'allow', rule: 'default', reason: '' } };
+const judged = {
+  type: 'action',
+  gate: 'fs',
+  layer: 'rule',
+  verdict: { decision: 'allow', rule: 'default', reason: '' },
+};
 
 function record(entries, options = {}) {
   const records = [];
@@ -25,10 +30,18 @@ function diff(change, { scratch = undefined, outcome = 'allowed' } = {}) {
   return record([start, write], { disk: scratch && { dataFolder: scratch.data } })[1].action.changes[0];
 }
 
-const command = (text, more = {}) => ({ ...judged, outcome: 'allowed', action: { kind: 'command', command: text }, ...more });
+const command = (text, more = {}) => ({
+  ...judged,
+  outcome: 'allowed',
+  action: { kind: 'command', command: text },
+  ...more,
+});
 
 test('chunks fold into one record, which comes before the verdict that follows them', () => {
-  const chunks = ['I will ', 'use ', TOKEN.slice(0, 9), TOKEN.slice(9), ' now.'].map((text) => ({ type: 'message', text }));
+  const chunks = ['I will ', 'use ', TOKEN.slice(0, 9), TOKEN.slice(9), ' now.'].map((text) => ({
+    type: 'message',
+    text,
+  }));
   expect(record([...chunks, command('ls')])).toMatchObject([
     { seq: 1, type: 'message', text: 'I will use [redacted] now.' },
     { seq: 2, type: 'action' },
@@ -36,7 +49,11 @@ test('chunks fold into one record, which comes before the verdict that follows t
 });
 
 test('a secret that a verdict interrupts stays whole', () => {
-  const records = record([{ type: 'message', text: `a ${TOKEN.slice(0, 14)}` }, command('ls'), { type: 'message', text: TOKEN.slice(14) }]);
+  const records = record([
+    { type: 'message', text: `a ${TOKEN.slice(0, 14)}` },
+    command('ls'),
+    { type: 'message', text: TOKEN.slice(14) },
+  ]);
   expect(records.map(({ text }) => text ?? '').join('')).toBe('a [redacted]');
 });
 
@@ -51,7 +68,9 @@ test('every field that holds text is redacted', () => {
     { type: 'notice', code: 'c', level: 'info', text: TOKEN },
     command(TOKEN, { verdict, effects: [{ verb: 'sends', target: TOKEN }] }),
     command('', { action: { kind: 'fetch', url: `https://${TOKEN}@example.com` } }),
-    command('', { action: { kind: 'write', changes: [{ op: 'write', path: TOKEN, before: TOKEN, after: `a ${TOKEN}` }] } }),
+    command('', {
+      action: { kind: 'write', changes: [{ op: 'write', path: TOKEN, before: TOKEN, after: `a ${TOKEN}` }] },
+    }),
   ]);
   expect(records).toHaveLength(9);
   expect(JSON.stringify(records)).not.toContain('Zq8v');
@@ -59,7 +78,11 @@ test('every field that holds text is redacted', () => {
 
 test('a secret file’s values stay out of the tool calls and commands that touch it', () => {
   const records = record([
-    { event: '1', type: 'tool', input: { file_path: '/p/.env', old_string: 'tangerine', new_string: 'REGION=tangerine' } },
+    {
+      event: '1',
+      type: 'tool',
+      input: { file_path: '/p/.env', old_string: 'tangerine', new_string: 'REGION=tangerine' },
+    },
     { event: '2', type: 'tool', title: 'Read .env.local' },
     { event: '2', type: 'tool', output: '     1→REGION=tangerine\n     2\tNAME=sweet tangerine' },
     { event: '3', ...command('echo "REGION=tangerine" >> .env') },
@@ -90,10 +113,24 @@ test('an allowed write keeps a patch, and a stopped one both sides as they are o
   using scratch = new Scratch();
   scratch.write({ 'a.txt': 'one\r\ntwo\r\n' });
   const change = { path: 'a.txt', after: 'one\r\n2\r\n' };
-  expect(diff(change, { scratch })).toMatchObject({ op: 'modify', patch: '@@ -1,2 +1,2 @@\n one\r\n-two\r\n+2\r\n', added: 1, removed: 1 });
-  expect(diff(change, { scratch, outcome: 'prevented' })).toMatchObject({ before: 'one\r\ntwo\r\n', after: change.after });
-  expect(diff({ path: 'new.txt', after: 'x\n' }, { scratch })).toMatchObject({ op: 'create', patch: '@@ -0,0 +1,1 @@\n+x\n' });
-  expect(diff({ ...change, path: join(scratch.project, 'a.txt') })).toMatchObject({ omitted: 'unknown', bytesBefore: undefined });
+  expect(diff(change, { scratch })).toMatchObject({
+    op: 'modify',
+    patch: '@@ -1,2 +1,2 @@\n one\r\n-two\r\n+2\r\n',
+    added: 1,
+    removed: 1,
+  });
+  expect(diff(change, { scratch, outcome: 'prevented' })).toMatchObject({
+    before: 'one\r\ntwo\r\n',
+    after: change.after,
+  });
+  expect(diff({ path: 'new.txt', after: 'x\n' }, { scratch })).toMatchObject({
+    op: 'create',
+    patch: '@@ -0,0 +1,1 @@\n+x\n',
+  });
+  expect(diff({ ...change, path: join(scratch.project, 'a.txt') })).toMatchObject({
+    omitted: 'unknown',
+    bytesBefore: undefined,
+  });
 });
 
 test('a patch turns the old content into the new, however much changes', () => {
@@ -110,15 +147,24 @@ test('a patch turns the old content into the new, however much changes', () => {
 
 test('a secret file shows which keys change, under any name', () => {
   using scratch = new Scratch();
-  scratch.write({ '.env': 'KEPT=a\r\nCHANGED=tangerine\r\nGONE=c\r\n', 'gradle.properties': 'storePassword=tangerine\n' });
+  scratch.write({
+    '.env': 'KEPT=a\r\nCHANGED=tangerine\r\nGONE=c\r\n',
+    'gradle.properties': 'storePassword=tangerine\n',
+  });
   symlinkSync('.env', join(scratch.project, 'link'));
   for (const path of ['.env', 'link']) {
     const shown = diff({ path, after: 'KEPT=a\nexport CHANGED=plum\nNEW=\n' }, { scratch, outcome: 'prevented' });
-    expect(shown.keys.map(({ name, change }) => `${name} ${change}`)).toEqual(['CHANGED changed', 'GONE removed', 'NEW added']);
+    expect(shown.keys.map(({ name, change }) => `${name} ${change}`)).toEqual([
+      'CHANGED changed',
+      'GONE removed',
+      'NEW added',
+    ]);
     expect(JSON.stringify(shown)).not.toMatch(/tangerine|plum/);
   }
   expect(diff({ path: 'gradle.properties', after: '' }, { scratch }).omitted).toBe('secret');
-  expect(diff({ path: 'local.properties', before: 'sdk.dir=/a\n', after: 'sdk.dir=/b\n' }).patch).toContain('+sdk.dir=/b');
+  expect(diff({ path: 'local.properties', before: 'sdk.dir=/a\n', after: 'sdk.dir=/b\n' }).patch).toContain(
+    '+sdk.dir=/b',
+  );
   expect(diff({ path: 'a.pem', before: null, after: 'MIIEvQIBADANBGKQ=\nQUJDRA==\n' }).keys).toEqual([]);
 });
 
@@ -128,7 +174,9 @@ test('binary files, huge files, FIFOs, devices and the data folder give no conte
   scratch.setPolicy({ preset: 'strict' });
   execFileSync('mkfifo', [join(scratch.project, 'fifo')]);
   symlinkSync(scratch.data, join(scratch.project, 'data'));
-  const shown = ['a.png', 'big.txt', 'fifo', '/dev/zero', 'data/policy.json'].map((path) => diff({ path, after: 'new' }, { scratch, outcome: 'prevented' }));
+  const shown = ['a.png', 'big.txt', 'fifo', '/dev/zero', 'data/policy.json'].map((path) =>
+    diff({ path, after: 'new' }, { scratch, outcome: 'prevented' }),
+  );
   expect(shown.map(({ omitted }) => omitted)).toEqual(['binary', 'capped', 'unknown', 'unknown', 'secret']);
   expect(shown.filter(({ before, patch }) => before ?? patch)).toEqual([]);
 });

@@ -10,7 +10,8 @@ process.env.POSTGRES_PASSWORD = 'postgres';
 // Put together here, so that no scanner takes this file for a leak.
 const BODY = 'Zq8vK2mXw4Lp9RtY6nB3cJ7hD5fG1sA0uE4i';
 const KEY_LINE = 'MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj';
-const pem = (newline) => `-----BEGIN PRIVATE KEY-----${newline}${`${KEY_LINE}${newline}`.repeat(12)}-----END PRIVATE KEY-----`;
+const pem = (newline) =>
+  `-----BEGIN PRIVATE KEY-----${newline}${`${KEY_LINE}${newline}`.repeat(12)}-----END PRIVATE KEY-----`;
 
 /** The secret is between « and ». */
 const SECRETS = [
@@ -75,7 +76,11 @@ test.each([
 });
 
 test('a secret name cannot hide a command that the shell would run', () => {
-  for (const command of ['PASSWORD="a $(touch marker)" make', 'echo "password="; touch marker; echo "x"', 'TOKEN=`touch marker`']) {
+  for (const command of [
+    'PASSWORD="a $(touch marker)" make',
+    'echo "password="; touch marker; echo "x"',
+    'TOKEN=`touch marker`',
+  ]) {
     expect(redact(command)).toContain('touch marker');
   }
 });
@@ -90,7 +95,9 @@ test('concealed values go wherever they stand, but plain settings stay', () => {
   conceal('Bearer opaque.gateway.value', 'X-Custom');
   conceal('/usr/local/bin', 'TOOLS');
   conceal('production', 'STAGE');
-  expect(redact('opaque.gateway.value in /usr/local/bin for production')).toBe('[redacted] in /usr/local/bin for production');
+  expect(redact('opaque.gateway.value in /usr/local/bin for production')).toBe(
+    '[redacted] in /usr/local/bin for production',
+  );
 });
 
 test('a cap never cuts a secret open', () => {
@@ -131,7 +138,13 @@ test('ordinary streamed text is let out at once', () => {
 });
 
 test('keys, flags and ACP lists mark the secrets in a structured value', () => {
-  expect(redactWords(['agent', '--api-key', 'two words', '--model', 'm1'], 100)).toEqual(['agent', '--api-key', '[redacted]', '--model', 'm1']);
+  expect(redactWords(['agent', '--api-key', 'two words', '--model', 'm1'], 100)).toEqual([
+    'agent',
+    '--api-key',
+    '[redacted]',
+    '--model',
+    'm1',
+  ]);
   const input = { apiKey: 'abcdef', env: [{ name: 'A', value: 'abcdef' }], headers: { 'X-Id': 'abcdef' }, limit: 3 };
   expect(redactValue(input, 1000)).toEqual({
     apiKey: '[redacted]',
@@ -151,9 +164,18 @@ test('a deep or wide value is cut, and says so', () => {
 });
 
 // Quadratic time on any of these would take hours.
-test.each(['a', 'token=', 'eyJ', 'eyJaaaaaaaaa-', '://a:', 'curl ', 'sk-', 'password="', '-----BEGIN PRIVATE KEY-----', ' ', '%20eyJ'])(
-  'a megabyte of %j is scanned to its end',
-  (unit) => {
-    expect(redact(`${unit.repeat(2 ** 20 / unit.length)}\n ghp_${BODY}`)).not.toContain(BODY);
-  },
-);
+test.each([
+  'a',
+  'token=',
+  'eyJ',
+  'eyJaaaaaaaaa-',
+  '://a:',
+  'curl ',
+  'sk-',
+  'password="',
+  '-----BEGIN PRIVATE KEY-----',
+  ' ',
+  '%20eyJ',
+])('a megabyte of %j is scanned to its end', (unit) => {
+  expect(redact(`${unit.repeat(2 ** 20 / unit.length)}\n ghp_${BODY}`)).not.toContain(BODY);
+});

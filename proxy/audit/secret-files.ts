@@ -38,7 +38,10 @@ export function changedKeys(before: string, after: string): NonNullable<FileDiff
 
 /** Whether a command, a title or a patch names a secret file. */
 export function namesSecretFile(text: string): boolean {
-  return text.replace(NOT_SHOWN, '').split(/[\s"'`<>|;&()=]+/).some(isSecretPath);
+  return text
+    .replace(NOT_SHOWN, '')
+    .split(/[\s"'`<>|;&()=]+/)
+    .some(isSecretPath);
 }
 
 /** Withholds the value of every `NAME=value`, though never one that runs a command or names a variable. */
@@ -54,6 +57,8 @@ export function keysOnly(output: string): string {
   return output.replace(/^([ \t]{0,12}\d{1,9}[→\t:|] ?)?(.+)$/gm, (line, number = '', content: string) => {
     const value = SETTING.exec(content)?.[2];
     if (value !== undefined) return value ? line.slice(0, -value.length) + REDACTED : line;
-    return /^(?:```|-----|<\/?\w+>$)|^\S+ \S+ \S/.test(content) && !/=|password/i.test(content) ? line : number + REDACTED;
+    return /^(?:```|-----|<\/?\w+>$)|^\S+ \S+ \S/.test(content) && !/=|password/i.test(content)
+      ? line
+      : number + REDACTED;
   });
 }

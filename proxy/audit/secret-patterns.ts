@@ -72,78 +72,105 @@ function isAssignedSecret(value: string, match: RegExpExecArray): boolean {
   return endsLine && sign.trim() === ':' && (isVariable || (isPassword && /^[a-z]/.test(value)));
 }
 
-const PATTERNS: SecretPattern[] = [
+/** Patterns run, and so are compiled, only once a text holds their clue. Most texts hold none. */
+const FAMILIES: { clue: RegExp; patterns: SecretPattern[] }[] = [
   {
-    pattern: new RegExp(
-      String.raw`(?:(?<![\w-])|(?<=\\[nrt]|%3D|%20))(?:${VENDOR_TOKENS.map(({ source }) => source).join('|')})`,
-      'g',
-    ),
+    clue: /[\w-]{15}|eyJ/,
+    patterns: [
+      {
+        pattern: new RegExp(
+          String.raw`(?:(?<![\w-])|(?<=\\[nrt]|%3D|%20))(?:${VENDOR_TOKENS.map(({ source }) => source).join('|')})`,
+          'g',
+        ),
+      },
+    ],
   },
   {
-    pattern: new RegExp(
-      String.raw`(?<name>${SECRET_NAME})(?:\\?["']\]?|\*\*)?(?<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20})${VALUE}`,
-      'gi',
-    ),
-    accept: isAssignedSecret,
+    clue: /pass|pwd|secret|token|credential|key|[_.-](?:pat|auth)/i,
+    patterns: [
+      {
+        pattern: new RegExp(
+          String.raw`(?<name>${SECRET_NAME})(?:\\?["']\]?|\*\*)?(?<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20})${VALUE}`,
+          'gi',
+        ),
+        accept: isAssignedSecret,
+      },
+      {
+        pattern: new RegExp(`[A-Z]_KEY(?:=| = |: )${VALUE}`, 'g'),
+        accept: (value) => isLiteral(value) && looksRandom(value),
+      },
+      // A line of a settings file, where a value needs no quotes whatever it holds.
+      {
+        pattern: new RegExp(String.raw`^(?:export )?[\w.]{0,60}?${SECRET_NAME}=(?<secret>[^\s"'\x60;|]+)$`, 'gim'),
+        accept: (value) => isLiteral(value) && !/\$\(|&&|[,()]$/.test(value),
+      },
+      // Flags, as in `--token abc` and keytool's `-storepass abc`.
+      {
+        pattern: new RegExp(
+          String.raw`(?<!\S)--?(?:[a-z]{1,20}-){0,3}(?:pass(?:word|wd|phrase|in|out)?|(?:src|dest)?(?:store|key)pass|secret|token|(?:api|access|secret)-?key) {1,4}(?!-)${VALUE}`,
+          'g',
+        ),
+        accept: (value) =>
+          isLiteral(value) && !/^(?:env:|file:|(?:flag|option|argument|and|for|the|with)$)/.test(value),
+      },
+      // Gradle's Groovy syntax, `aws configure set` and `npm config set` need no equals sign.
+      {
+        pattern: new RegExp(
+          `(?:(?:store|key)Password(?= {1,4}["'])|aws_secret_access_key|aws_session_token|:_authToken) {1,4}(?!=)${VALUE}`,
+          'g',
+        ),
+        accept: isLiteral,
+      },
+      {
+        pattern: /\b(?:password|passphrase|token|secret|key) is:? ["'`]?(?<secret>[^\s"'`]+)/gi,
+        accept: (value) => looksRandom(value) && /[a-z]/i.test(value) && isLiteral(value),
+      },
+      {
+        pattern:
+          /(?:<[\w.-]{0,40}?(?:password|passphrase|secret|token|apikey)>|(?:api_?key|secret)"(?:>|\s{1,40}android:value="))(?<secret>[^<"\s]+)/gi,
+        accept: isLiteral,
+      },
+    ],
   },
   {
-    pattern: new RegExp(String.raw`[A-Z]_KEY(?:=| = |: )${VALUE}`, 'g'),
-    accept: (value) => isLiteral(value) && looksRandom(value),
-  },
-  // A line of a settings file, where a value needs no quotes whatever it holds.
-  {
-    pattern: new RegExp(String.raw`^(?:export )?[\w.]{0,60}?${SECRET_NAME}=(?<secret>[^\s"'\x60;|]+)$`, 'gim'),
-    accept: (value) => isLiteral(value) && !/\$\(|&&|[,()]$/.test(value),
-  },
-  // Flags, as in `--token abc` and keytool's `-storepass abc`.
-  {
-    pattern: new RegExp(
-      String.raw`(?<!\S)--?(?:[a-z]{1,20}-){0,3}(?:pass(?:word|wd|phrase|in|out)?|(?:src|dest)?(?:store|key)pass|secret|token|(?:api|access|secret)-?key) {1,4}(?!-)${VALUE}`,
-      'g',
-    ),
-    accept: (value) => isLiteral(value) && !/^(?:env:|file:|(?:flag|option|argument|and|for|the|with)$)/.test(value),
-  },
-  {
-    pattern: new RegExp(
-      String.raw`(?:\b(?:mysql\w{0,8}|mariadb)\b[^\n|;&]{0,200}? -p|(?:\bsshpass|\b(?:docker|podman) login\b[^\n|;&]{0,200}?) -p ?|\bredis-cli\b[^\n|;&]{0,200}? -a )${VALUE}`,
-      'g',
-    ),
-    accept: isLiteral,
+    clue: / -[pau]|--user/,
+    patterns: [
+      {
+        pattern: new RegExp(
+          String.raw`(?:\b(?:mysql\w{0,8}|mariadb)\b[^\n|;&]{0,200}? -p|(?:\bsshpass|\b(?:docker|podman) login\b[^\n|;&]{0,200}?) -p ?|\bredis-cli\b[^\n|;&]{0,200}? -a )${VALUE}`,
+          'g',
+        ),
+        accept: isLiteral,
+      },
+      {
+        pattern: /\bcurl\b[^\n|;&]{0,400}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:(?<secret>[^\s"']+)/g,
+        accept: isLiteral,
+      },
+    ],
   },
   {
-    pattern: /\bcurl\b[^\n|;&]{0,400}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:(?<secret>[^\s"']+)/g,
-    accept: isLiteral,
-  },
-  // Gradle's Groovy syntax, `aws configure set` and `npm config set` need no equals sign.
-  {
-    pattern: new RegExp(
-      String.raw`(?:(?:store|key)Password(?= {1,4}["'])|aws_secret_access_key|aws_session_token|:_authToken) {1,4}(?!=)${VALUE}`,
-      'g',
-    ),
-    accept: isLiteral,
-  },
-  {
-    pattern: /\b(?:password|passphrase|token|secret|key) is:? ["'`]?(?<secret>[^\s"'`]+)/gi,
-    accept: (value) => looksRandom(value) && /[a-z]/i.test(value) && isLiteral(value),
+    clue: /authorization|bearer|cookie/i,
+    patterns: [
+      {
+        pattern:
+          /authorization\\?["']?[ \t]{0,4}[:=,][ \t]{0,4}\\?["']?(?<scheme>(?:basic|bearer|token|api-?key) {1,4})?(?<secret>[\w.~+/=:-]{4,})/gi,
+        accept: (value, match) => Boolean(match.groups?.scheme) || looksRandom(value),
+      },
+      { pattern: /\bBearer (?<secret>[\w.~+/=-]{12,})/g, accept: looksRandom },
+      { pattern: /\bcookie: {0,4}(?<secret>[\w.-]{1,100}=[^\r\n"']+)/gi },
+    ],
   },
   {
-    pattern:
-      /(?:<[\w.-]{0,40}?(?:password|passphrase|secret|token|apikey)>|(?:api_?key|secret)"(?:>|\s{1,40}android:value="))(?<secret>[^<"\s]+)/gi,
-    accept: isLiteral,
-  },
-  {
-    pattern:
-      /authorization\\?["']?[ \t]{0,4}[:=,][ \t]{0,4}\\?["']?(?<scheme>(?:basic|bearer|token|api-?key) {1,4})?(?<secret>[\w.~+/=:-]{4,})/gi,
-    accept: (value, match) => Boolean(match.groups?.scheme) || looksRandom(value),
-  },
-  { pattern: /\bBearer (?<secret>[\w.~+/=-]{12,})/g, accept: looksRandom },
-  { pattern: /\bcookie: {0,4}(?<secret>[\w.-]{1,100}=[^\r\n"']+)/gi },
-  { pattern: /:\/\/[^\s:/@"']{0,200}:(?<secret>[^\s/"']{1,500})(?=@[\w[])/g, accept: isLiteral },
-  { pattern: /:\/\/(?<secret>[\w-]{20,500})(?=@)/g },
-  { pattern: /[?&](?:key|sig|signature|X-(?:Amz|Goog)-Signature)=(?<secret>[\w%.+/=-]{16,})/g },
-  {
-    pattern:
-      /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{16,})/g,
+    clue: /:\/\/|[?&][\w-]{3,20}=|\.com\//,
+    patterns: [
+      { pattern: /:\/\/[^\s:/@"']{0,200}:(?<secret>[^\s/"']{1,500})(?=@[\w[])/g, accept: isLiteral },
+      { pattern: /:\/\/(?<secret>[\w-]{20,500})(?=@)/g },
+      { pattern: /[?&](?:key|sig|signature|X-(?:Amz|Goog)-Signature)=(?<secret>[\w%.+/=-]{16,})/g },
+      {
+        pattern:
+          /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{16,})/g,
+      },
+    ],
   },
 ];
 
@@ -174,7 +201,7 @@ function holdsCommand(quoted: string, quote: string | undefined): boolean {
 /** Where the text holds something shaped like a secret. The spans come in no order, and may overlap. */
 export function findSecretShapes(text: string): Span[] {
   const spans: Span[] = [];
-  for (const { pattern, accept } of PATTERNS) {
+  for (const { pattern, accept } of FAMILIES.flatMap(({ clue, patterns }) => (clue.test(text) ? patterns : []))) {
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const { secret, bare, quoted, quote } = match.groups ?? {};

@@ -9,6 +9,8 @@ import type { Uplink } from './uplink';
 
 /** The agent's start comes first. A server on this machine reads the journal itself until then. */
 const CONNECT_AFTER_MS = 250;
+/** A verdict takes effect first, and a burst of them goes as one batch. */
+const SEND_AFTER_MS = 20;
 const FAREWELL_MS = 200;
 /** The cap is checked at the start, and then each time that the journal has grown by this many segments. */
 const SEGMENTS_PER_CHECK = 8;
@@ -31,12 +33,11 @@ export class Shipping {
   appended(): void {
     if (this.#isDue || !this.#uplink) return;
     this.#isDue = true;
-    // After the verdict has taken effect.
-    setImmediate(() => {
+    setTimeout(() => {
       this.#isDue = false;
       void this.#uplink?.send();
       if (this.journal.segments >= this.#nextCheck) this.#checkCap().catch(warn);
-    });
+    }, SEND_AFTER_MS).unref();
   }
 
   /** Call it once the journal is closed. */

@@ -35,9 +35,13 @@ const verdict = (command) => ({
 });
 
 async function drain(outbox) {
-  let text = '';
-  await outbox.drain({ store: async (lines) => void (text += lines), abandoned() {} });
-  return text.split('\n').filter(Boolean).map((line) => JSON.parse(line));
+  const batches = [];
+  await outbox.drain({ store: async (lines) => void batches.push(lines), abandoned() {} });
+  return batches
+    .join('')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 }
 const sent = (scratch) => drain(new Outbox(scratch.data, () => true));
 const said = (records) => records.map(({ text, action }) => text ?? action.command);
@@ -59,7 +63,9 @@ test('a full disk refuses the verdict, keeps what was noted, and recovers', asyn
   trail.commit(verdict('first'));
   disk.isFull = true;
   trail.note(prompt('go'));
-  expect(() => trail.commit(verdict('refused'))).toThrow(`the disk that holds ${scratch.data} is full. Free some space`);
+  expect(() => trail.commit(verdict('refused'))).toThrow(
+    `the disk that holds ${scratch.data} is full. Free some space`,
+  );
   disk.isFull = false;
   trail.commit(verdict('second'));
   await trail.close();

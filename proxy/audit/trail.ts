@@ -45,6 +45,7 @@ export function openTrail({ folder, policy }: TrailOptions): Trail {
   let lastLine = '';
   let dropped: { count: number; session: string } | undefined;
   let timer: NodeJS.Timeout | undefined;
+  let soon: NodeJS.Immediate | undefined;
 
   function emit(record: AuditRecord): void {
     lastLine = '';
@@ -71,7 +72,8 @@ export function openTrail({ folder, policy }: TrailOptions): Trail {
   /** Moves what was noted into the journal. On a full disk it stays in memory for the next attempt. */
   function flush(): void {
     clearTimeout(timer);
-    timer = undefined;
+    clearImmediate(soon);
+    timer = soon = undefined;
     const entries = noted;
     noted = [];
     notedCharacters = 0;
@@ -105,7 +107,8 @@ export function openTrail({ folder, policy }: TrailOptions): Trail {
     if (entry.type === 'tool') notedCharacters += entry.output?.length ?? 0;
     else if ('text' in entry) notedCharacters += entry.text.length;
     // An action's diff must show the disk as it is now.
-    if (entry.type === 'action' || noted.length >= FLUSH_ENTRIES || notedCharacters >= FLUSH_CHARACTERS) flush();
+    if (entry.type === 'action') flush();
+    else if (noted.length >= FLUSH_ENTRIES || notedCharacters >= FLUSH_CHARACTERS) soon ??= setImmediate(flush);
     else timer ??= setTimeout(flush, FLUSH_MS).unref();
   }
 

@@ -38,7 +38,11 @@ test('actions reach a collector once, through an outage and a restart, with bloc
   await using _second = await Served.start(scratch, { env });
   await expect.poll(actions).toMatchObject([
     { severityNumber: 9, body: { stringValue: 'echo hi' } },
-    { severityNumber: 13, severityText: 'WARN', attributes: expect.arrayContaining([{ key: 'acp_guard.decision', value: { stringValue: 'deny' } }]) },
+    {
+      severityNumber: 13,
+      severityText: 'WARN',
+      attributes: expect.arrayContaining([{ key: 'acp_guard.decision', value: { stringValue: 'deny' } }]),
+    },
   ]);
   expect(collector.taken[0]).toMatchObject({ path: '/v1/logs', headers: { 'x-key': 'abc' } });
   expect(JSON.stringify(logs())).not.toContain('private');
@@ -51,17 +55,24 @@ test('the webhook announces an incident once, with the agent’s text kept as te
   await using server = await Served.start(scratch, { env: { ACP_GUARD_WEBHOOK_URL: `${slack.url}/services/hidden` } });
   await using guarded = await Guarded.start(scratch);
   for (const content of ['a', 'b']) await guarded.write('.idea/<!channel> *bold*.xml', content);
-  await expect.poll(() => server.api.proxies.exports.query()).toEqual({ webhook: { host: new URL(slack.url).host, fault: 'HTTP 503' } });
+  await expect
+    .poll(() => server.api.proxies.exports.query())
+    .toEqual({ webhook: { host: new URL(slack.url).host, fault: 'HTTP 503' } });
   slack.status = 200;
   await expect.poll(() => slack.taken).toHaveLength(1);
   const { text, blocks } = slack.taken[0].body;
   expect(text).toMatch(/^acp-guard: New incident \d+ \([\w.-]+\) http:\S+$/);
   expect(blocks).toHaveLength(3);
-  expect(blocks[1].text).toMatchObject({ type: 'plain_text', text: expect.stringContaining('&lt;!channel&gt; *bold*') });
+  expect(blocks[1].text).toMatchObject({
+    type: 'plain_text',
+    text: expect.stringContaining('&lt;!channel&gt; *bold*'),
+  });
   expect(server.output.stderr).not.toContain('hidden');
 });
 
 test('an address that is none stops the start', async () => {
   using scratch = new Scratch();
-  await expect(Served.start(scratch, { env: { ACP_GUARD_OTLP_URL: 'collector:4318' } })).rejects.toThrow('ACP_GUARD_OTLP_URL must be');
+  await expect(Served.start(scratch, { env: { ACP_GUARD_OTLP_URL: 'collector:4318' } })).rejects.toThrow(
+    'ACP_GUARD_OTLP_URL must be',
+  );
 });

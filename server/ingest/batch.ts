@@ -31,8 +31,8 @@ export class Batch {
     return this.#offset >= this.lines.length;
   }
 
-  /** Stores the next few lines, and returns how many. It throws if the database can store nothing. */
-  step(db: Db): number {
+  /** Stores the next few lines. It throws if the database can store nothing. */
+  step(db: Db): void {
     const first = this.#line;
     const records = new Map<AuditRecord, number>();
     while (!this.isDone && this.#line - first < LINES_A_STEP) {
@@ -45,7 +45,6 @@ export class Batch {
       if (record) records.set(record, this.#line);
     }
     this.#store(db, records);
-    return this.#line - first;
   }
 
   /** Leaves a warning among the events, since the sender will now delete what was refused. */

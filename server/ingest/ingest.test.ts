@@ -15,7 +15,9 @@ const line = (seq, more = {}) =>
   `${JSON.stringify({ v: 1, journal: 'j', seq, time: seq, session: 's', event: `e${seq}`, type: 'prompt', text: `p${seq}`, ...more })}\n`;
 
 async function connect({ address, token }) {
-  const socket = new WebSocket(`${address.replace('http', 'ws')}/ws/ingest`, { headers: { authorization: `Bearer ${token}` } });
+  const socket = new WebSocket(`${address.replace('http', 'ws')}/ws/ingest`, {
+    headers: { authorization: `Bearer ${token}` },
+  });
   onTestFinished(() => socket.terminate());
   const messages = on(socket, 'message');
   const next = async () => JSON.parse((await messages.next()).value[0]);
@@ -36,7 +38,10 @@ test('bad lines are refused one by one, with a reason, and repeats are ignored',
   using scratch = new Scratch();
   await using server = await Served.start(scratch);
   const { send } = await connect(server);
-  const deep = line(4, { type: 'tool', input: 0 }).replace('"input":0', `"input":${'['.repeat(99_999)}${']'.repeat(99_999)}`);
+  const deep = line(4, { type: 'tool', input: 0 }).replace(
+    '"input":0',
+    `"input":${'['.repeat(99_999)}${']'.repeat(99_999)}`,
+  );
   const { refused } = await send(`${line(1)}{"torn\n${line(2, { text: 5 })}null\n${deep}${line(3)}`);
   expect(refused).toEqual([
     { line: 2, reason: 'The line is not JSON.' },
@@ -59,7 +64,9 @@ test('an oversized frame and a flood harm no one else, and nobody writes into an
   for (let count = 0; count < 3; count++) flood.socket.send(Buffer.from('x\n'.repeat(200_000)));
   expect(await Promise.race([calm.send(line(1)), flood.next()])).toEqual({ type: 'ack', refused: [] });
   const other = await as('other');
-  expect((await other.send(line(1, { journal: 'k' }))).refused).toEqual([{ line: 1, reason: expect.stringContaining('someone else') }]);
+  expect((await other.send(line(1, { journal: 'k' }))).refused).toEqual([
+    { line: 1, reason: expect.stringContaining('someone else') },
+  ]);
   expect(await server.stop()).toBe(0);
 });
 
@@ -95,7 +102,9 @@ test('a proxy finds a server that starts later; when it is killed its question i
   await using guarded = await Guarded.start(scratch);
   await guarded.run('echo early');
   await using server = await Served.start(scratch);
-  await expect.poll(() => server.api.proxies.list.query()).toMatchObject([{ connections: 1, policyCurrent: true, backlogBytes: 0 }]);
+  await expect
+    .poll(() => server.api.proxies.list.query())
+    .toMatchObject([{ connections: 1, policyCurrent: true, backlogBytes: 0 }]);
   guarded.answer = undefined;
   guarded.read('.env').catch(() => {});
   await expect.poll(() => events(server, 'outcome:pending')).toHaveLength(1);
@@ -121,7 +130,9 @@ test('a server that never answers delays neither the agent nor the exit', async 
   const silent = createServer((socket) => socket.on('error', () => {})).listen(0, '127.0.0.1');
   onTestFinished(() => void silent.close());
   await once(silent, 'listening');
-  scratch.write({ [join(scratch.data, 'team.json')]: JSON.stringify({ url: `http://127.0.0.1:${silent.address().port}`, token: 't' }) });
+  scratch.write({
+    [join(scratch.data, 'team.json')]: JSON.stringify({ url: `http://127.0.0.1:${silent.address().port}`, token: 't' }),
+  });
   const connected = once(silent, 'connection');
   await using guarded = await Guarded.start(scratch);
   await connected;

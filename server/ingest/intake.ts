@@ -3,7 +3,8 @@ import { type Db, transaction } from '../../db/database';
 import { messageOf } from '../../proxy/errors';
 import type { Batch } from './batch';
 
-const LINES_A_COMMIT = 250;
+/** A commit's cost is mostly the wait for the disk, so a busy server does this much work for each. */
+const WORK_MS = 50;
 /** Beyond this, senders are told to come back later. */
 const MOST_QUEUED_BYTES = 48 * 2 ** 20;
 
@@ -54,14 +55,15 @@ export class Intake {
   }
 
   #commit(): void {
-    const served: Waiting[] = [];
+    const done: Waiting[] = [];
     try {
       transaction(this.db, () => {
-        for (let lines = 0; lines < LINES_A_COMMIT; ) {
-          const next = this.#queue.shift();
+        for (const start = performance.now(); performance.now() - start < WORK_MS; ) {
+          const [next] = this.#queue;
           if (!next) break;
-          served.push(next);
-          lines += next.batch.step(this.db);
+          next.batch.step(this.db);
+          this.#queue.shift();
+          (next.batch.isDone ? done : this.#queue).push(next);
         }
       });
       // Another process cannot have seen what was announced inside the transaction.
@@ -70,14 +72,11 @@ export class Intake {
       const fault = new Error(`The server cannot store records: ${messageOf(error)}.`);
       if (!this.#isFailing) console.error(`acp-guard: ${fault.message} Proxies keep theirs, and send them again.`);
       this.#isFailing = true;
-      for (const { reject } of [...served, ...this.#queue.splice(0)]) reject(fault);
+      for (const { reject } of [...done, ...this.#queue.splice(0)]) reject(fault);
       return;
     }
     if (this.#isFailing) console.error('acp-guard: Records are being stored again.');
     this.#isFailing = false;
-    for (const waiting of served) {
-      if (waiting.batch.isDone) waiting.resolve();
-      else this.#queue.push(waiting);
-    }
+    for (const { resolve } of done) resolve();
   }
 }
