@@ -44,11 +44,12 @@ test('every page looks as it did, in light and dark', async ({ page }) => {
     'The baselines were drawn on Linux, and other systems draw text differently.',
   );
   await page.clock.setFixedTime(NOW);
+  const port = page.getByRole('definition').filter({ hasText: '127.0.0.1:' });
   for (const [name, address, text] of VIEWS) {
     await show(page, address, text);
     for (const colorScheme of ['light', 'dark']) {
       await page.emulateMedia({ colorScheme });
-      await expect.soft(page).toHaveScreenshot(`${name}-${colorScheme}.png`);
+      await expect.soft(page).toHaveScreenshot(`${name}-${colorScheme}.png`, { mask: [port], maskColor: 'gray' });
     }
   }
   await page.setViewportSize({ width: 420, height: 800 });

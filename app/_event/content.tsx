@@ -11,6 +11,8 @@ import styles from './event.module.css';
 
 const Markdown = lazy(() => import('./markdown'));
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with one
+const COLOURS = /\x1b\[[\d;]*m/g;
 const ABSOLUTE_PATH = /^(\/|[a-z]:[\\/])/i;
 
 export const toJson = (value: unknown): string => JSON.stringify(value, null, 2);
@@ -74,7 +76,7 @@ export function ToolView({ event: { tool, action } }: { event: AuditEvent }): Re
       {tool?.output && (
         <div className={styles.output}>
           <span className="muted">Output</span>
-          <CodeBlock text={tool.output.replaceAll('\r\n', '\n').trimEnd()} />
+          <CodeBlock text={tool.output.replace(COLOURS, '').replaceAll('\r\n', '\n').trimEnd()} />
         </div>
       )}
     </>

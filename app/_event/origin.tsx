@@ -3,12 +3,16 @@ import type { ReactNode } from 'react';
 import type { SessionInfo } from '../../proxy/audit/schema';
 import { Badge } from '../_ui/badge';
 import { baseName, formatDateTime } from '../_ui/format';
+import { useStatus } from '../_ui/status';
 import styles from './event.module.css';
 import { agentLabel } from './words';
 
 const SOURCES: Record<string, string> = { sample: 'Sample', import: 'Imported', exec: 'exec' };
 
 export function SourceBadge({ source }: { source?: string | null }): ReactNode {
+  // In the demo all is sample data, as the status bar says.
+  const isDemo = useStatus()?.demo;
+  if (isDemo && source === 'sample') return null;
   return source && SOURCES[source] && <Badge>{SOURCES[source]}</Badge>;
 }
 

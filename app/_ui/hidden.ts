@@ -1,5 +1,8 @@
+/** What joins or colours an emoji shows in the emoji itself. */
+const IN_EMOJI = String.raw`(?<=\p{ExtPict})\ufe0f|(?<=[\p{ExtPict}\p{EMod}\ufe0f])\u200d\p{ExtPict}`;
+
 // Controls, format characters (zero-width, bidirectional, tags), fillers and spaces that pass for a plain one.
-const HIDDEN = /((?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+const HIDDEN = new RegExp(String.raw`((?![\n\t ]|${IN_EMOJI})[\p{Cc}\p{Cf}\p{Z}\p{DI}\u2800])`, 'u');
 
 /** Plain text at the even places, and one hidden character at each odd place. */
 export const splitHidden = (text: string): string[] => text.split(HIDDEN);

@@ -2,7 +2,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Download, ListFilter, Pause, Play } from 'lucide-react';
 import { parseAsBoolean, parseAsString, useQueryState } from 'nuqs';
-import type { ReactNode } from 'react';
+import { type ReactNode, useCallback } from 'react';
 import { PeriodSelect } from '../_event/activity';
 import { OrWelcome } from '../_overview/welcome';
 import { request } from '../_ui/api';
@@ -38,7 +38,10 @@ function ExportMenu({ query }: { query: string }): ReactNode {
 
 export default function Events(): ReactNode {
   const [query, setQuery] = useQueryState('q', parseAsString.withDefault('').withOptions({ history: 'push' }));
-  const [selected, select] = useQueryState('event');
+  const [selected, setSelected] = useQueryState('event');
+  // Going back closes the detail, and does not replay each step through the log.
+  const history = selected ? 'replace' : 'push';
+  const select = useCallback((id: string | null) => void setSelected(id, { history }), [history, setSelected]);
   const [isLive, setLive] = useQueryState('live', parseAsBoolean.withDefault(true));
   const [facets, setFacets] = useQueryState('facets', parseAsBoolean);
   useHotkeys({ l: () => setLive(!isLive) });

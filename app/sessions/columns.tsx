@@ -67,7 +67,7 @@ export const COLUMNS: Column<Session>[] = [
     <span className={styles.line}>
       <span className="truncate">{titleOf(session)}</span>
       <LiveMark session={session} />
-      {session.source !== 'sample' && <SourceBadge source={session.source} />}
+      <SourceBadge source={session.source} />
     </span>
   )),
   column(
