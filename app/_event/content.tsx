@@ -1,11 +1,11 @@
 import { Circle, CircleCheck, CircleDot } from 'lucide-react';
-import Link from 'next/link';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { type AuditEvent, subjectOf } from '../../db/event';
 import { Diff } from '../_diff/diff';
 import { OpenInIde } from '../_ide/open-in-ide';
 import { type Place, shortPath } from '../_ui/format';
 import { Facts } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { Code, CodeBlock, Path, Revealed } from '../_ui/text';
 import styles from './event.module.css';
 

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { Gauge, ShieldHalf, Siren } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api, type Outputs } from '../_ui/api';
 import { type Look, VERDICTS } from '../_ui/badge';
 import { formatCount } from '../_ui/format';
+import { Link } from '../_ui/link';
 import { searchHref } from '../_ui/links';
 import styles from './overview.module.css';
 

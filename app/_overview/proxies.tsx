@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api } from '../_ui/api';
 import { Badge } from '../_ui/badge';
 import { Section } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { searchHref, termOf } from '../_ui/links';
 import { Loaded } from '../_ui/states';
 import styles from './overview.module.css';

@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import type { CSSProperties, ReactNode } from 'react';
 import { formatCount } from '../_ui/format';
 import { Section } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { searchHref } from '../_ui/links';
 import styles from './overview.module.css';
 

@@ -1,4 +1,3 @@
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { seriesOf, useHistogram } from '../_event/activity';
@@ -7,6 +6,7 @@ import type { Outputs } from '../_ui/api';
 import { VERDICTS } from '../_ui/badge';
 import { formatCount, plural } from '../_ui/format';
 import { Section } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { searchHref } from '../_ui/links';
 import { Empty, Loaded } from '../_ui/states';
 import { withRange } from '../events/terms';

@@ -1,12 +1,12 @@
 import { useMutation } from '@tanstack/react-query';
 import { Check, FlaskConical, Keyboard, LogOut, Search, SunMoon, Unplug, User } from 'lucide-react';
-import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { type ReactNode, useEffect, useState } from 'react';
 import { ImportDrop } from '../_ide/import-logs';
 import { api } from '../_ui/api';
 import { Button, IconButton } from '../_ui/button';
 import { useHotkeys } from '../_ui/keys';
+import { Link } from '../_ui/link';
 import { Menu, MenuItem, Tooltip } from '../_ui/overlay';
 import { Banner } from '../_ui/states';
 import { useIsAdmin, useStatus } from '../_ui/status';
@@ -30,12 +30,23 @@ const CONNECTIONS = {
 
 function Rail(): ReactNode {
   const pathname = usePathname();
+  // The other pages are fetched once this one has had its turn.
+  const [prefetch, setPrefetch] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setPrefetch(true), 2000);
+    return () => clearTimeout(timer);
+  }, []);
   return (
     <nav className={styles.rail} aria-label="Pages">
       <Logo size={22} />
       {PAGES.map(({ href, label, icon: Icon }) => (
         <Tooltip key={href} text={label} side="right">
-          <Link href={href} aria-label={label} aria-current={pathname === href ? 'page' : undefined}>
+          <Link
+            href={href}
+            prefetch={prefetch}
+            aria-label={label}
+            aria-current={pathname === href ? 'page' : undefined}
+          >
             <Icon />
           </Link>
         </Tooltip>

@@ -30,6 +30,7 @@ interface TableProps<Row> extends Rows<Row> {
   onSort?: (columnId: string) => void;
 }
 
+/** A ref that scrolls its element into view. */
 export function reveal(element: HTMLElement | null): void {
   element?.scrollIntoView({ block: 'nearest' });
 }

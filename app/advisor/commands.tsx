@@ -1,6 +1,5 @@
 import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
 import { ArrowLeftRight, Check, CheckCheck, Flame, Tags, Undo2 } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import type { ScoredCommand } from '../../db/queries/advisor';
 import type { Label } from '../../db/schema/advisor';
@@ -11,6 +10,7 @@ import { Button, IconButton } from '../_ui/button';
 import { baseName, formatCount } from '../_ui/format';
 import { Inline } from '../_ui/frame';
 import { useHotkeys, useListKeys } from '../_ui/keys';
+import { Link } from '../_ui/link';
 import { eventHref } from '../_ui/links';
 import { Empty, Loaded } from '../_ui/states';
 import { List } from '../_ui/table';

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api } from '../_ui/api';
 import { formatCount, formatNumber } from '../_ui/format';
 import { Facts, Section } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { searchHref } from '../_ui/links';
 import { Loaded } from '../_ui/states';
 

@@ -53,9 +53,14 @@ export function Results(props: ResultsProps): ReactNode {
   const [attempt, setAttempt] = useState(0);
   // Removing the sample sessions is the one change that the tail does not tell of.
   const hasSample = useStatus()?.sample;
+  const [hadSample, setHadSample] = useState(hasSample);
+  if (hasSample !== hadSample) {
+    setHadSample(hasSample);
+    if (hadSample) setAttempt(attempt + 1);
+  }
   // Read once: from there on the log follows the tail.
   const first = useQuery({
-    queryKey: ['log', query, attempt, hasSample],
+    queryKey: ['log', query, attempt],
     queryFn: () => client.events.list.query({ query, limit: PAGE_SIZE }),
     staleTime: ({ state }) => (state.data ? 'static' : 0),
     gcTime: 0,

@@ -1,4 +1,3 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Opinion } from '../../proxy/audit/schema';
 import { ActionView, Prose, Reason, RuleLink, TextView, ToolView } from '../_event/content';
@@ -9,6 +8,7 @@ import type { Outputs } from '../_ui/api';
 import { Badge, VerdictBadge, verdictLook } from '../_ui/badge';
 import { formatNumber, plural } from '../_ui/format';
 import { Facts, Inline, Scroll, Section } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { eventHref, onPlainClick, searchHref, sessionHref, termOf } from '../_ui/links';
 import { Code, Time } from '../_ui/text';
 import { AllowActions } from '../incidents/allow-actions';

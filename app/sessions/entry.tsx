@@ -1,5 +1,4 @@
 import { ChevronRight, Lightbulb, ListChecks } from 'lucide-react';
-import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
 import type { AuditEvent } from '../../db/event';
 import type { SessionInfo } from '../../proxy/audit/schema';
@@ -7,6 +6,7 @@ import { ActionView, Reason, RuleLink, TextView, ToolView } from '../_event/cont
 import { EventLine } from '../_event/line';
 import { headlineOf, isNotable, LAYERS, resultOf } from '../_event/words';
 import { Badge, VerdictBadge, verdictLook } from '../_ui/badge';
+import { Link } from '../_ui/link';
 import { eventHref } from '../_ui/links';
 import { Banner } from '../_ui/states';
 import { Revealed, Time } from '../_ui/text';
