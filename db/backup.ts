@@ -1,11 +1,11 @@
 // A backup is one SQLite file: the database, with the policy file in a table of its own.
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import type Sqlite from 'better-sqlite3';
 import { codeOf, messageOf, UserError } from '../proxy/errors';
 import { privateFolder, readIfPresent, writeAtomically } from '../proxy/home';
 import { POLICY_FILE } from '../proxy/policy/file';
-import { checkVersion, DATABASE_FILE, openDatabase } from './database';
+import { checkVersion, connect, DATABASE_FILE, openDatabase } from './database';
 
 /** Copies one consistent state, while others go on writing. `finish` works on the copy before it gets its name. */
 function copy(source: Sqlite.Database, target: string, finish: (copy: Sqlite.Database) => void): void {
@@ -13,7 +13,7 @@ function copy(source: Sqlite.Database, target: string, finish: (copy: Sqlite.Dat
   writeFileSync(draft, '', { mode: 0o600 });
   try {
     source.prepare('vacuum into ?').run(draft);
-    using client = closing(new Sqlite(draft));
+    using client = connect(draft);
     finish(client);
     client.close();
     renameSync(draft, target);
@@ -21,9 +21,6 @@ function copy(source: Sqlite.Database, target: string, finish: (copy: Sqlite.Dat
     rmSync(draft, { force: true });
   }
 }
-
-const closing = (client: Sqlite.Database): Sqlite.Database & Disposable =>
-  Object.assign(client, { [Symbol.dispose]: () => void client.close() });
 
 function explained<Result>(failure: string, work: () => Result): Result {
   try {
@@ -50,7 +47,7 @@ export function restore(folder: string, file: string): string | undefined {
   if (!existsSync(file)) throw new UserError(`There is no file ${file}.`);
   const kept = join(folder, `before-restore-${Date.now()}`);
   explained(`Cannot restore ${file}`, () => {
-    using backup = closing(new Sqlite(file, { readonly: true }));
+    using backup = connect(file, { readonly: true });
     checkVersion(backup, file);
     if (backup.pragma('quick_check', { simple: true }) !== 'ok') throw new UserError(`${file} is damaged.`);
     if (!backup.prepare("select 1 from sqlite_schema where name = 'policy_file'").get()) {

@@ -37,12 +37,26 @@ function migrate(client: Sqlite.Database, file: string): void {
     .immediate();
 }
 
+/** A bare connection, without migrations. */
+export function connect(file: string, options?: Sqlite.Options): Sqlite.Database & Disposable {
+  try {
+    const client = new Sqlite(file, options);
+    return Object.assign(client, { [Symbol.dispose]: () => void client.close() });
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_DLOPEN_FAILED') throw new UserError(`Cannot open ${file}: ${messageOf(error)}.`);
+    throw new UserError(
+      `SQLite does not load in Node ${process.version}: acp-guard was probably installed with another version. ` +
+        'Install it again with this one (in a clone: npm rebuild better-sqlite3).',
+    );
+  }
+}
+
 /** Opens the data folder's database, making or migrating it if need be. */
 export function openDatabase(folder: string): Db {
   const file = join(privateFolder(folder), DATABASE_FILE);
   // Made here so that it is private even outside its folder. SQLite gives its other files the same mode.
   if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600, flag: 'a' });
-  const client = new Sqlite(file, { timeout: 30_000 });
+  const client = connect(file, { timeout: 30_000 });
   try {
     migrate(client, file);
   } catch (error) {
@@ -56,7 +70,7 @@ export function openDatabase(folder: string): Db {
   client.pragma('wal_autocheckpoint = 8000');
   client.pragma('journal_size_limit = 67108864');
   client.pragma('temp_store = MEMORY');
-  return Object.assign(drizzle(client), { changes: new Changes(folder), [Symbol.dispose]: () => void client.close() });
+  return Object.assign(drizzle(client), { changes: new Changes(folder), [Symbol.dispose]: client[Symbol.dispose] });
 }
 
 /** Runs `work` as one write transaction. It takes the lock first, so it waits for another process and does not fail. */

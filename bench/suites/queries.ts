@@ -2,10 +2,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { DATABASE_FILE, type Db, openDatabase } from '../../db/database';
+import { DATABASE_FILE, openDatabase } from '../../db/database';
 import { storeRecords } from '../../db/queries/store';
 import { Scratch } from '../../e2e/support/scratch';
 import { Served } from '../../e2e/support/server';
+import { Connection } from '../../proxy/audit/connection';
 import { median, percentile, report, type SuiteOptions, sample } from '../measure';
 import { batches, generateRecords } from '../records';
 
@@ -50,19 +51,18 @@ function callsOf({ api }: Served, middle: string): Calls {
   return calls;
 }
 
-/** Stores new events at a steady rate, beside the server, until the signal aborts. */
-async function keepStoring(db: Db, signal: AbortSignal): Promise<void> {
+/** Sends new events at a steady rate, as a proxy does, until the signal aborts. */
+async function keepSending({ address, token }: Served, signal: AbortSignal): Promise<void> {
+  const connection = new Connection({ url: address, token });
+  await connection.opened;
   const records = generateRecords({ events: 10_000_000, sessions: 50_000, seed: 2 });
   // An event has about 1.25 records.
   for (const batch of batches(records, (INGEST_PER_SECOND * 1.25) / TICKS_PER_SECOND)) {
-    if (signal.aborted) return;
-    const tick = setTimeout(1000 / TICKS_PER_SECOND);
-    storeRecords(
-      db,
-      batch.map((record) => ({ ...record, time: Date.now() })),
-    );
-    await tick;
+    if (signal.aborted) break;
+    const lines = batch.map((record) => `${JSON.stringify({ ...record, time: Date.now() })}\n`);
+    await Promise.all([connection.store(Buffer.from(lines.join(''))), setTimeout(1000 / TICKS_PER_SECOND)]);
   }
+  connection.close();
 }
 
 async function timeExport(server: Served, format: string): Promise<number> {
@@ -111,10 +111,10 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
     });
 
     const stop = new AbortController();
-    const stored = keepStoring(db, stop.signal);
-    await timeCalls(`while storing ${INGEST_PER_SECOND}/s on ${events.toLocaleString('en')}`);
+    const sent = keepSending(server, stop.signal);
+    await timeCalls(`while ingesting ${INGEST_PER_SECOND}/s on ${events.toLocaleString('en')}`);
     stop.abort();
-    await stored;
+    await sent;
   }
   report('Queries over HTTP, ms at p95', [...latencies.values()]);
   report('Storing and exporting', bulk);

@@ -3,7 +3,7 @@ import { sql } from 'drizzle-orm';
 import type { Outcome } from '../../proxy/audit/schema';
 import type { Db } from '../database';
 import { HOUR, POSITIONS_PER_MS } from '../event';
-import { sessions, shapes } from '../schema/events';
+import { shapes } from '../schema/events';
 import { isKeyOf, type KeyOf } from '../search/keys';
 import { END, isTallied, type Plan } from '../search/plan';
 import { type Hit, POSITIONS_PER_HOUR, scan, talliesOf } from '../search/scan';
@@ -45,16 +45,11 @@ function add<Key>(counts: Map<Key, number>, key: Key, count: number): void {
   counts.set(key, (counts.get(key) ?? 0) + count);
 }
 
-const FACET_COLUMNS = {
-  project: sessions.project,
-  agent: sessions.agent,
-  person: sessions.person,
-  ide: sessions.ide,
-  model: sessions.model,
-  source: sessions.source,
-  coverage: sessions.coverage,
+/** A session's values for the keys that are counted, and how many of its events match. */
+type SessionCount = Record<'project' | 'agent' | 'person' | 'ide' | 'source' | 'coverage', string | null> & {
+  count: number;
 };
-type FacetKey = KeyOf<'shape'> | keyof typeof FACET_COLUMNS;
+type FacetKey = KeyOf<'shape'> | Exclude<keyof SessionCount, 'count'>;
 
 /** The matches of a plan by shape and by session. */
 export class Counts {
@@ -83,14 +78,21 @@ export class Counts {
     return this.shapes.filter(which).reduce((sum, { count }) => sum + count, 0);
   }
 
-  sessions(): (Record<keyof typeof FACET_COLUMNS, string | null> & { count: number })[] {
-    const counts = this.by('session');
-    const rows = this.db
-      .select({ id: sessions.id, ...FACET_COLUMNS })
-      .from(sessions)
-      .where(among(sessions.id, [...counts.keys()]))
-      .all();
-    return rows.map((row) => Object.assign(row, { count: counts.get(row.id) ?? 0 }));
+  sessions(): SessionCount[] {
+    const { hours } = this.parts;
+    // A session knows how many events it has in all.
+    const isWhole = hours && !hours.shapes && hours.from === 0 && hours.to === END;
+    const counts = isWhole ? undefined : this.by('session');
+    const ids = counts ? [...counts.keys()] : hours?.sessions;
+    // Thousands of rows: Drizzle's mapping would take longer than the query.
+    const rows = this.db.values<[number, number, ...(string | null)[]]>(
+      sql`select id, events, project, agent, person, ide, source, coverage from sessions
+          where events > 0 and ${ids ? among(sql`id`, ids) : sql`1`}`,
+    );
+    return rows.map(
+      ([id, all, project, agent, person, ide, source, coverage]) =>
+        ({ project, agent, person, ide, source, coverage, count: counts?.get(id) ?? all }) as SessionCount,
+    );
   }
 
   private by(column: 'shape' | 'session'): Map<number, number> {

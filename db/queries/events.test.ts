@@ -145,6 +145,11 @@ describe('on many events', () => {
   test('tallied counts are exact, and others say where they stop', () => {
     expect(facets(db, planQuery(db, ''))).toMatchObject({ total: 12_000, capped: false });
     expect(histogram(db, planQuery(db, ''))).toMatchObject({ total: 12_000, capped: false });
+    const count = all.filter(({ agent }) => agent === 'codex').length;
+    for (const query of ['', 'agent:codex', 'type:*']) {
+      const { values } = facets(db, planQuery(db, query)).facets.find(({ key }) => key === 'agent');
+      expect(values).toContainEqual({ value: 'codex', count });
+    }
     expect(facets(db, planQuery(db, '-nowhere'))).toMatchObject({ capped: true });
     expect(histogram(db, planQuery(db, '-nowhere'))).toMatchObject({ capped: true });
     expect([...matchingPositions(db, planQuery(db, '-nowhere'), 'asc')].flat()).toHaveLength(12_000);
