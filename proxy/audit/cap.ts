@@ -1,6 +1,7 @@
 // Keeps unsent journals within their cap: the oldest conversation goes first, and verdicts only when none is left.
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { codeOf } from '../errors';
 import { isConversation } from './recorder';
 import type { AuditRecord } from './schema';
 import { isFinished, listSegments, type Segment, sizeOf } from './segments';
@@ -23,7 +24,12 @@ export async function enforceCap(folder: string, cap: number = CAP_BYTES): Promi
     for (const segment of segments.filter(isFinished)) {
       if (total <= (shed === remove ? cap : cap * TARGET)) break;
       const size = sizeOf(segment);
-      if (size > 0) shed(segment);
+      try {
+        shed(segment);
+      } catch (error) {
+        // Another process has just sent or shed it.
+        if (codeOf(error) !== 'ENOENT') throw error;
+      }
       total -= size - sizeOf(segment);
       await setImmediate();
     }

@@ -16,6 +16,8 @@ export function newJournalId(): string {
   return `${Date.now().toString(36).padStart(9, '0')}-${random()}${random()}`;
 }
 
+export const startOf = (journalId: string): number => Number.parseInt(journalId, 36);
+
 export class Journal {
   #segments = 0;
   #open: { descriptor: number; stem: string } | undefined;

@@ -1,9 +1,12 @@
 // The journals in a data folder, as a reader sees them.
 import { readdirSync, statSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../errors';
 import { isRunning } from './destination';
-import { journalFolder, SEGMENT_NAME } from './journal';
+import { journalFolder, SEGMENT_NAME, startOf } from './journal';
+
+const CLOCK_SLACK_MS = 60_000;
 
 export interface Segment {
   file: string;
@@ -29,6 +32,11 @@ function namesIn(folder: string): string[] {
   }
 }
 
+/** After a restart of the machine, another process may have the id. */
+function isWriting(journal: string, pid: number): boolean {
+  return isRunning(pid) && startOf(journal) > Date.now() - uptime() * 1000 - CLOCK_SLACK_MS;
+}
+
 /** Oldest first. */
 export function listSegments(dataFolder: string): Segment[] {
   const folder = journalFolder(dataFolder);
@@ -38,7 +46,7 @@ export function listSegments(dataFolder: string): Segment[] {
     const [, journal, number, pid] = SEGMENT_NAME.exec(name) ?? [];
     if (!journal) continue;
     const known = states.get(journal);
-    const state = known ?? (pid ? (isRunning(Number(pid)) ? 'live' : 'abandoned') : 'closed');
+    const state = known ?? (pid ? (isWriting(journal, Number(pid)) ? 'live' : 'abandoned') : 'closed');
     states.set(journal, state);
     segments.push({ file: join(folder, name), key: `${journal}.${number}`, journal, state, isLast: !known });
   }

@@ -99,6 +99,15 @@ test('segments go once they are stored, never before, and a torn last line is sk
   expect(readdirSync(folder)).toEqual([]);
 });
 
+test('a journal from before the machine started is dead, though its process id is in use', async () => {
+  using scratch = new Scratch();
+  scratch.write({ [join(journalFolder(scratch.data), `000000001-old.00000001.${process.pid}.jsonl`)]: '{}\n' });
+  const abandoned = vi.fn();
+  await new Outbox(scratch.data, () => true).drain({ store: async () => {}, abandoned });
+  expect(abandoned).toHaveBeenCalledWith('000000001-old');
+  expect(readdirSync(journalFolder(scratch.data))).toEqual([]);
+});
+
 test('no content makes a verdict too large to send', async () => {
   using scratch = new Scratch();
   const trail = open(scratch);
