@@ -3,6 +3,7 @@ import { AdvisorSettings } from '../advisor/settings';
 import { SandboxSettings } from '../sandbox/settings';
 import { Decision } from './action';
 import { AllowLists, McpTools } from './allow-lists';
+import { ruleById } from './rules';
 
 const text = z.string().check(z.minLength(1));
 
@@ -39,10 +40,18 @@ export const Exception = z.strictObject({
 });
 export type Exception = z.infer<typeof Exception>;
 
+/** A misspelt id would silently change nothing. The advisor, the sandbox and the allow-lists have ids of their own. */
+const RuleDecisions = z.record(z.string(), Decision).check((context) => {
+  for (const id of Object.keys(context.value)) {
+    if (ruleById(id) || /^(?:advisor|sandbox|allowed)\./.test(id)) continue;
+    context.issues.push({ code: 'custom', input: id, path: [id], message: 'There is no such rule' });
+  }
+});
+
 /** What a project's `.acp-guard.json` may hold too. There it can only make decisions stricter. */
 const ruleKeys = {
   $schema: z.optional(z.string()),
-  rules: z._default(z.record(z.string(), Decision), {}),
+  rules: z._default(RuleDecisions, {}),
   paths: z._default(z.array(PathRule), []),
   commands: z._default(z.array(CommandRule), []),
 };

@@ -108,7 +108,7 @@ export interface Objection extends Omit<Finding, 'rule'> {
 export function summarize(effect: Effect): EffectSummary[] {
   switch (effect.kind) {
     case 'read':
-      return [{ verb: effect.matching ? 'searches' : 'reads', target: effect.path }];
+      return [{ verb: effect.matching && effect.deep ? 'searches' : 'reads', target: effect.path }];
     case 'write':
       return [{ verb: 'writes', target: effect.path }];
     case 'delete':

@@ -18,8 +18,8 @@ export function isScratch(path: string, look: Look): boolean {
 /** Only the names below the root count: a project may itself lie in a folder called `keystore`. */
 export function isProtected(path: string, look: Look): boolean {
   const base = look.rootOf(path) ?? repositoriesOfRoots(look).find((top) => look.within(path, top));
-  if (!base) return false;
-  const inner = below(path, base);
+  if (!base && !path.startsWith(`/${UNKNOWN}`)) return false;
+  const inner = below(path, base ?? '/');
   if (PLACES.toolFolders.has(inner)) return true;
   return PLACES.protected.has(SOURCE_IN_KEYSTORE_PACKAGE.test(inner) ? inner.replace(/\/keystores?\//g, '/') : inner);
 }

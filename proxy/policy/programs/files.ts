@@ -67,6 +67,7 @@ export const files: Programs = {
   },
   'rimraf del-cli premove srm wipe': (call) => call.deletes(call.flags().operands.map(withGlobs)),
   'trash trash-put': (call) => call.deletes(call.flags().operands, 'move'),
+  gio: (call) => /^(?:trash|remove)$/.test(call.args[0] ?? '') && call.deletes(call.flags().operands.slice(1)),
   shred: (call) => call.deletes(call.flags({ valued: '-n -s --iterations --size' }).operands, 'empty'),
   truncate: (call) => {
     const flags = call.flags({ valued: '-s --size -r --reference' });

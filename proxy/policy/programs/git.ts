@@ -1,5 +1,6 @@
 // Git, by subcommand. What a command would discard is only named here; the rules then ask git whether there is any.
 import { askGit, changesIn } from '../look/git';
+import { listedBy } from '../look/ignore-files';
 import { join, nameOf } from '../paths';
 import type { Call, Programs } from '../shell/call';
 import { Flags } from '../shell/flags';
@@ -102,7 +103,11 @@ const show: Subcommand = (call, args) => {
   call.writes(flags.values('--output'));
   if (flags.has('--stat --name-only --name-status --numstat --quiet')) return;
   const paths = flags.operands.map((word) => word.slice(word.indexOf(':') + 1));
-  call.reads(flags.has('--no-index') ? paths : paths.filter((path) => /[./]/.test(path) && !path.includes('..')));
+  const mayBeTracked = (path: string): boolean =>
+    /[./]/.test(path) &&
+    !path.includes('..') &&
+    !(flags.operands.includes(path) && listedBy('.gitignore', call.path(path), false, call.look));
+  call.reads(flags.has('--no-index') ? paths : paths.filter(mayBeTracked));
 };
 
 const rewrite: Subcommand = (call, args) => {

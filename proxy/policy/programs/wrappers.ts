@@ -160,7 +160,10 @@ export const wrappers: Programs = {
   'sudo doas pkexec run0 gsudo': wrapper({ valued: '-u --user -g --group -h -p -C -r -t -T -U', folder: '-D --chdir' }),
   'su runuser': (call) => {
     const code = call.flags({ valued: '-c --command -s -u' }).value('-c --command');
-    if (code) call.evaluates(code);
+    // Android's su takes all that follows `-c` as the command.
+    if (code && call.state.remote && call.args.includes('-c'))
+      call.evaluates(call.args.slice(call.args.indexOf('-c') + 1).join(' '));
+    else if (code) call.evaluates(code);
     else if (call.args.includes('--')) call.runs(call.args.slice(call.args.indexOf('--') + 1));
     else if (call.state.remote && call.args.length > 1) call.runs(call.args.slice(1));
     else runsInput(call);

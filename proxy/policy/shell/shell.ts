@@ -2,7 +2,7 @@
 // keeps the work within its limits.
 import { type Function as FunctionNode, parse } from 'unbash';
 import type { Analysis } from '../analysis';
-import type { Effect } from '../effects/effect';
+import type { Effect, Invocation } from '../effects/effect';
 import { CannotLook, type Look } from '../look/look';
 import { nameOf } from '../paths';
 import { isStream } from '../places';
@@ -60,6 +60,23 @@ export class Shell {
     } finally {
       this.depth--;
     }
+  }
+
+  /** A secret that only passes into a program's environment is used, not shown. */
+  unseen<Result>(work: () => Result): Result {
+    const { effects, invocations } = this.analysis;
+    const [known, started] = [effects.length, invocations.length];
+    const result = work();
+    const isPlain = (call: Invocation): boolean =>
+      /^(?:cat|e?grep|sed|cut|tr|xargs|echo|head|gh|gcloud)$/.test(call.program);
+    if (!invocations.slice(started).every(isPlain) || effects.slice(known).some(({ kind }) => kind === 'write'))
+      return result;
+    for (const effect of effects.splice(known)) {
+      const isLoaded = effect.kind === 'read' && nameOf(effect.path).includes('.env');
+      if (isLoaded) effects.push({ ...effect, kind: 'use' });
+      else if (effect.kind !== 'hazard' || effect.rule !== 'secret.print') effects.push(effect);
+    }
+    return result;
   }
 
   /** A stream that is worked out at most once. One that depends on itself, as in `cat a >> a`, is unknown. */

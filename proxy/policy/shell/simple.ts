@@ -11,6 +11,9 @@ import { type Expander, expandFields, expandText } from './words';
 /** Any other upper-case variable may make a harmless program run another, as `PAGER` and `LD_PRELOAD` do. */
 const INERT_VARIABLE = /^(?:(?!path$|.*_proxy$)[a-z_][a-z\d_]*|[A-Z]|LC_\w+|LANG|TZ|NO_COLOR|IFS)$/;
 
+/** What is substituted into these goes into the environment, as in `export $(cat .env)`. */
+const LOADS_VARIABLES = /^(?:export|env|source|\.)$/;
+
 export function variableOf(name: string, state: State, shell: Shell): string[] | undefined {
   if (/^[1-9]\d*$/.test(name)) return state.variables.get('@')?.slice(Number(name) - 1, Number(name));
   const own = state.variables.get(name === '*' ? '@' : name);
@@ -111,12 +114,20 @@ export class Simple implements Expander {
     const { shell } = this.walk;
     const argv = node.name ? expandFields(node.name, this) : [];
     for (const arg of node.args) {
-      if (arg.type === 'Word') for (const field of expandFields(arg, this)) argv.push(field);
-      else this.assignment(arg);
+      if (arg.type === 'Assignment') {
+        this.assignment(arg);
+        continue;
+      }
+      const expand = (): string[] => expandFields(arg, this);
+      for (const field of LOADS_VARIABLES.test(argv[0] ?? '') ? shell.unseen(expand) : expand()) argv.push(field);
     }
     const finish = this.redirect(node.redirects, text);
     const outer = this.state;
-    for (const prefix of node.prefix) if (prefix.type === 'Assignment') this.assignment(prefix);
+    for (const prefix of node.prefix) {
+      if (prefix.type !== 'Assignment') continue;
+      if (node.name) shell.unseen(() => this.assignment(prefix));
+      else this.assignment(prefix);
+    }
     const { state, stdin } = this;
     const [name] = argv;
     if (name === undefined) return finish({ ok: [state], failed: [], output: stdin ?? silence }, !stdin);

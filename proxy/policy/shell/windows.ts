@@ -93,6 +93,7 @@ export function readWindows(shell: Shell, code: string, dialect: Dialect, start:
           : 0,
     );
     if (argv.length === 0) return stdin;
+    if (argv.includes(DOWNLOADED) && !/^(?:iex|invoke-expression)$/i.test(argv[0] ?? '')) return () => DOWNLOADED;
     const outcome = shell.run(
       argv,
       state,

@@ -1,0 +1,128 @@
+// Finds the calls in a snippet of a scripting language, and works out the arguments that are plainly paths or commands.
+import { join } from '../paths';
+import type { Call } from '../shell/call';
+import { UNKNOWN, withGlobs } from '../shell/marks';
+import { variableOf } from '../shell/simple';
+
+const TEXT = String.raw`(?:\b[rfb]{1,2})?(?:"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?)|\x60(?:[^\x60\\]|\\.)*\x60?`;
+/** A string is replaced by its number between these, so that nothing in it is taken for code. */
+const STRING = /«(\d+)»/g;
+const MAX_ARGUMENTS = 600;
+const MAX_DEPTH = 8;
+
+interface Found {
+  name: string;
+  receiver(): string[];
+  /** Each argument's values: a list has several. */
+  args(): string[][];
+}
+
+/** Splits at a separator that lies outside brackets, up to the end of the statement or of the enclosing bracket. */
+function splitAt(text: string, separator: string): string[] {
+  const parts = [''];
+  let depth = 0;
+  for (const character of text) {
+    if ('([{'.includes(character)) depth++;
+    if (')]}'.includes(character) && --depth < 0) break;
+    if (depth === 0 && character === ';') break;
+    if (depth === 0 && character === separator) parts.push('');
+    else parts[parts.length - 1] += character;
+  }
+  return parts.map((part) => part.trim()).filter(Boolean);
+}
+
+export class Snippet {
+  /** The commands that Ruby, Perl and PHP run from backticks. */
+  readonly backticks: string[] = [];
+  private readonly strings: string[] = [];
+  private readonly code: string;
+
+  constructor(
+    source: string,
+    private readonly call: Call,
+    private readonly argv: string[],
+  ) {
+    const isJavaScript = /node|bun|deno|tsx/.test(call.program);
+    const tokens = new RegExp(`${TEXT}|${isJavaScript ? '//.*' : '#.*'}|(?:qx|%x)[({].*?[)}]`, 'g');
+    this.code = source
+      .replace(tokens, (token) => {
+        if (/^[#/]/.test(token)) return '';
+        const text = token
+          .replace(/^(?:[rfb]*("""|'''|["'`])|..[({])|(?:"""|'''|["'`)}])$/g, '')
+          .replace(/\\(["'\\])/g, '$1');
+        if (!isJavaScript && /^(?:`|qx|%x)/.test(token)) this.backticks.push(text);
+        const filled = /^(?:r?f|`)/.test(token)
+          ? text.replace(/\$?\{[^{}]*\}/g, UNKNOWN)
+          : text.replace(/#\{[^{}]*\}/g, UNKNOWN);
+        return `«${this.strings.push(filled) - 1}»`;
+      })
+      .replace(
+        /\b(?:require|__import__)\(«(\d+)»\)/g,
+        (_all, index) => this.strings[index]?.replace('node:', '').replace('/', '.') ?? '',
+      );
+  }
+
+  *calls(): Generator<Found> {
+    // Ruby and Perl need no brackets.
+    for (const match of this.code.matchAll(/(?<![\w.])([\w.]{1,80})(?: ?(\()| (?=[«$]|glob|Dir))/g)) {
+      const [all, name = '', bracket] = match;
+      const after = this.code.slice(match.index + all.length, match.index + all.length + MAX_ARGUMENTS);
+      const before = this.code.slice(Math.max(0, match.index - MAX_ARGUMENTS), match.index);
+      const owner = (): string =>
+        name.startsWith('.') ? (before.split(/[;\n=]|: |print\(/).at(-1) ?? '') : name.replace(/\.?\w+$/, '');
+      this.call.shell.spend(1);
+      yield {
+        name,
+        receiver: () => this.values(owner().trim()),
+        args: () => splitAt(bracket ? after : (after.split('\n')[0] ?? ''), ',').map((arg) => this.values(arg)),
+      };
+    }
+  }
+
+  private values(expression: string, depth: number = 0): string[] {
+    const { state, shell, look } = this.call;
+    const inner = (text: string = ''): string[] => this.values(text, depth + 1);
+    const one = (text: string): string => inner(text)[0] ?? UNKNOWN;
+    const home = state.remote ? '~' : look.world.home;
+    shell.spend(1 + this.code.length / 1000);
+    if (depth > MAX_DEPTH) return [UNKNOWN];
+    const text = expression.replace(/^(?:mode|path)=|\.(?:resolve|absolute|toString)\(\)$/g, '');
+    if (/^«\d+»$/.test(text)) return [text.replace(STRING, (_all, index) => this.strings[index] ?? '')];
+    for (const [operator, glue] of [
+      ['+', ''],
+      ['/', '/'],
+    ] as const) {
+      const parts = splitAt(text, operator);
+      if (parts.length > 1) return [parts.map(one).join(glue)];
+    }
+    if (/^[[(].*[\])]$/s.test(text)) return splitAt(text.slice(1), ',').flatMap(inner);
+    if (/(?:\.home|homedir)(?:\(\))?$/.test(text)) return [home];
+    if (/(?:cwd\(\)|Dir\.pwd)$/.test(text)) return [state.cwd];
+    if (/^[\w.]*(?:mkdtemp|tmpdir|gettempdir|mktmpdir)\w*\(/.test(text))
+      return [join(look.world.tempFolders[0] ?? '/tmp', 'tmp.XXXXXX')];
+    const setting = /^(?:process\.env\.|(?:os\.environ(?:\.get)?|os\.getenv|\$?ENV)[[({])(«\d+»|\w+)[\])}]?$/.exec(
+      text,
+    )?.[1];
+    if (setting) return variableOf(setting.startsWith('«') ? one(setting) : setting, state, shell) ?? [UNKNOWN];
+    const position = /^(?:sys|process)\.argv\[(\d)\]$/.exec(text)?.[1];
+    if (position) return [this.argv[Number(position) - 1] ?? UNKNOWN];
+    const [, owner, method = '', pattern] = /^(.*\))\.(expanduser|r?glob|iterdir)\((.*)\)$/.exec(text) ?? [];
+    if (method === 'expanduser') return [one(owner ?? '').replace(/^~/, () => home)];
+    if (owner)
+      return [join(one(owner), withGlobs(`${method === 'rglob' ? '**/' : ''}${pattern ? one(pattern) : '*'}`))];
+    const [, name = '', list = ''] = /^(?:[\w.]*\.)?(\w+)[( ](.*)$/s.exec(text) ?? [];
+    const args = splitAt(list, ',');
+    if (/^(?:expanduser|expand_path)$/.test(name)) return [one(args[0] ?? '').replace(/^~/, () => home)];
+    if (/^i?glob$/.test(name)) return [withGlobs(one(args[0] ?? ''))];
+    if (/^(?:join|resolve|Path|abspath|realpath|str)$/.test(name))
+      return [args.map(one).reduce((path, next) => (next.startsWith('/') ? next : join(path, next)), '.')];
+    if (!/^\$?\w+$/.test(text)) return [UNKNOWN];
+    const variable = text.replace('$', '\\$');
+    const sources = [
+      ...this.code.matchAll(
+        new RegExp(`(?<![\\w.])(?:${variable} ?=(?!=)|${variable} (?:in|of) )([^;\\n]{1,${MAX_ARGUMENTS}})`, 'g'),
+      ),
+    ];
+    return sources.length > 0 ? sources.flatMap(([, source = '']) => inner(splitAt(source, ':')[0])) : [UNKNOWN];
+  }
+}
