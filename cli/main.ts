@@ -1,6 +1,5 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import manifest from '../package.json';
+import { description, version } from '../package.json';
 import { codeOf, UserError } from '../proxy/errors';
 
 // Loaded on demand: the IDE waits for `run`, and a shell wrapper for `exec`.
@@ -22,33 +21,35 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
 
 const USAGE_ERROR = 2;
 
-const program = new Command('acp-guard')
-  .description(manifest.description)
-  .version(manifest.version)
-  .enablePositionalOptions()
-  .addHelpText('after', '\nExample:\n  acp-guard setup && acp-guard open')
-  .exitOverride();
+async function main(): Promise<void> {
+  const program = new Command('acp-guard')
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .addHelpText('after', '\nExample:\n  acp-guard setup && acp-guard open')
+    .exitOverride();
 
-const named = Object.entries(commands).filter(([name]) => name === process.argv[2]);
-for (const [, load] of named.length > 0 ? named : Object.entries(commands)) {
-  const { command } = await load();
-  for (const each of [command, ...command.commands]) each.exitOverride();
-  program.addCommand(command);
+  const named = Object.entries(commands).filter(([name]) => name === process.argv[2]);
+  for (const [, load] of named.length > 0 ? named : Object.entries(commands)) {
+    const { command } = await load();
+    for (const each of [command, ...command.commands]) each.exitOverride();
+    program.addCommand(command);
+  }
+
+  // A reader such as `head` may leave early. `run` and `exec` have a program to see to first.
+  if (process.argv[2] !== 'run' && process.argv[2] !== 'exec') {
+    process.stdout.on('error', (error) => {
+      if (codeOf(error) !== 'EPIPE') throw error;
+      process.exit();
+    });
+  }
+  await program.parseAsync(process.argv, { from: 'node' });
 }
 
-// A reader such as `head` may leave early. The proxy has an agent to stop first, and sees to that itself.
-if (process.argv[2] !== 'run') {
-  process.stdout.on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE') throw error;
-    process.exit();
-  });
-}
-
-try {
-  await program.parseAsync();
-} catch (error) {
+main().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : USAGE_ERROR);
-  if (!(error instanceof UserError)) throw error;
-  console.error(`acp-guard: ${error.message}`);
-  process.exit(error.exitCode);
-}
+  // A system error, such as a full disk or a missing permission, names its own cause.
+  const isExpected = error instanceof UserError || (error instanceof Error && 'syscall' in error);
+  console.error('acp-guard:', isExpected ? error.message : error);
+  process.exit(error instanceof UserError ? error.exitCode : 1);
+});

@@ -3,14 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import manifest from '../package.json';
+import { warmUp } from './warm-up';
 
 const PROGRAM_FOLDERS = ['cli', 'server', 'db', 'proxy'];
 
 function sourcesIn(folders: string[]): string[] {
   return folders
-    .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile() && !entry.name.endsWith('.test.ts'))
     .map((entry) => join(entry.parentPath, entry.name))
@@ -19,28 +19,33 @@ function sourcesIn(folders: string[]): string[] {
 
 async function buildProgram(): Promise<void> {
   for (const name of readdirSync('dist')) if (name !== 'web') rmSync(join('dist', name), { recursive: true });
-  // A file named NAME.entry.ts runs on its own, as a worker or a child process, and becomes dist/NAME.js.
-  const others = sourcesIn(PROGRAM_FOLDERS).filter((file) => file.endsWith('.entry.ts'));
-  await build({
-    entryPoints: [
-      { in: 'cli/main.ts', out: 'acp-guard' },
-      ...others.map((file) => ({ in: file, out: basename(file, '.entry.ts') })),
-    ],
+  // CommonJS starts sooner than modules do, and its bytecode can be cached.
+  writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+  const options: BuildOptions = {
     outdir: 'dist',
     bundle: true,
-    splitting: true,
-    format: 'esm',
+    format: 'cjs',
     platform: 'node',
     target: 'node20.19',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '__dirname' },
     mainFields: ['module', 'main'],
     minify: true,
     external: [...Object.keys(manifest.dependencies), 'bufferutil', 'utf-8-validate'],
-    // Bundled CommonJS packages require Node's own modules.
-    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
     logLevel: 'warning',
+  };
+  // A file named NAME.entry.ts runs on its own, and becomes dist/NAME.js.
+  const entries = sourcesIn(PROGRAM_FOLDERS).filter((file) => file.endsWith('.entry.ts'));
+  await build({ ...options, entryPoints: entries.map((file) => ({ in: file, out: basename(file, '.entry.ts') })) });
+  await build({
+    ...options,
+    entryPoints: { program: 'cli/main.ts' },
+    banner: { js: '(function (require, __dirname) {' },
+    footer: { js: '})' },
   });
   chmodSync('dist/acp-guard.js', 0o755);
-  if (existsSync('db/migrations')) cpSync('db/migrations', 'dist/migrations', { recursive: true });
+  cpSync('db/migrations', 'dist/migrations', { recursive: true });
+  warmUp();
 }
 
 function buildDashboard(): void {

@@ -2,4 +2,4 @@
 import { dataFolder } from '../home';
 import { sendJournals } from './uplink';
 
-await sendJournals(process.argv[2] ?? dataFolder());
+void sendJournals(process.argv[2] ?? dataFolder());

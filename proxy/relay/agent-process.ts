@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import { type Exit, type Launch, STOP_SIGNALS, start } from './child';
 import { killTree, signalIfAlive, TREE_MARK, TREE_VARIABLE } from './process-tree';
 
@@ -56,7 +56,7 @@ function holdOutput(): void {}
 
 /** A shell that sleeps on a pipe from this process, and so wakes even if this process dies of SIGKILL. */
 function postReaper(leader: number): ChildProcess {
-  const script = fileURLToPath(new URL('reaper.js', import.meta.url));
+  const script = join(import.meta.dirname, 'reaper.js');
   return spawn(
     '/bin/sh',
     ['-c', 'read _; exec "$@"', 'acp-guard-reaper', process.execPath, script, `${leader}`, TREE_MARK],

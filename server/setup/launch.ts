@@ -2,7 +2,6 @@
 import { closeSync, existsSync, openSync, readSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import which from 'which';
 import { dataFolder } from '../../proxy/home';
 
@@ -51,7 +50,7 @@ export function absolute([program = '', ...args]: string[], path?: string): stri
 export function guardProgram(): string[] {
   const linked = locate('node');
   const node = linked && realpathSync(linked) === realpathSync(process.execPath) ? linked : process.execPath;
-  return [node, fileURLToPath(new URL('acp-guard.js', import.meta.url))];
+  return [node, join(import.meta.dirname, 'acp-guard.js')];
 }
 
 /** An IDE does not see the shell's variables, so a data folder that was chosen there goes into the entry. */
