@@ -35,7 +35,7 @@ const upgradeStatus = (path, headers) =>
   });
 
 /** What a reviewer may change. Any other mutation must need an admin. */
-const TRIAGE = /^(incidents\.|advisor\.label)/;
+const TRIAGE = /^(incidents\.(setState|addNote)|advisor\.label)/;
 
 test('every procedure and route refuses whoever lacks its role', async () => {
   const procedures = Object.entries(appRouter._def.procedures).map(([name, { _def }]) => ({

@@ -31,6 +31,7 @@ export function restamp(records: AuditRecord[], { id, script, home, now }: Origi
   );
   const events = new Map<string, string>();
   let time = now - Math.round(script.hoursAgo * HOUR);
+  let turns = 0;
 
   return tidy.map((record, index) => {
     if (record.type !== 'session-update' && !events.has(record.event)) {
@@ -38,6 +39,7 @@ export function restamp(records: AuditRecord[], { id, script, home, now }: Origi
       // A little unevenness, which depends on nothing but the event's number.
       time += (PAUSES[record.type] ?? 1) * 1000 + ((events.size * 2749) % 5000);
     }
+    if (record.type === 'prompt' && turns++ > 0) time += (script.hoursBetweenTurns ?? 0) * HOUR;
     if (record.type === 'answer') time += SECONDS_TO_ANSWER * 1000;
     if (record.type === 'session-start') record.info = { ...record.info, ...sampleInfo(script) };
     if (record.type === 'action' && record.opinion?.latencyMs !== undefined) {

@@ -40,6 +40,7 @@ export interface Script {
   /** Whose manners the scripted agent copies: Claude's hook, Gemini's permission requests, or plain ACP. */
   agent: 'claude' | 'gemini' | 'in-house-agent';
   hoursAgo: number;
+  hoursBetweenTurns?: number;
   /** Work that is not committed when the session starts. */
   uncommitted?: FileEdit[];
   turns: { prompt: string; steps: Step[] }[];
