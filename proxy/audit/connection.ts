@@ -2,7 +2,7 @@
 import { hostname } from 'node:os';
 import WebSocket from 'ws';
 import { version } from '../../package.json';
-import { messageOf, UserError } from '../errors';
+import { codeOf, UserError } from '../errors';
 import type { Destination } from './destination';
 import type { Receiver } from './outbox';
 import {
@@ -42,9 +42,7 @@ export class Connection implements Receiver {
     // The kernel notices a dead peer, so no timer has to tick here.
     socket.on('upgrade', (response) => response.socket.setKeepAlive(true, KEEP_ALIVE_MS));
     socket.on('unexpected-response', (_request, { statusCode }) => this.close(refusal(url, statusCode)));
-    socket.on('error', (error) =>
-      this.close(new UserError(`Cannot reach ${url}: ${messageOf(error) || 'no answer'}.`)),
-    );
+    socket.on('error', (error) => this.close(unreachable(url, error)));
     this.closed = new Promise((resolve) => {
       socket.on('close', () => resolve(this.#fault ?? new UserError(`${url} closed the connection.`)));
     });
@@ -98,6 +96,12 @@ export class Connection implements Receiver {
   #deadline(ms: number): NodeJS.Timeout {
     return setTimeout(() => this.close(new UserError(`${this.#socket.url} does not answer.`)), ms).unref();
   }
+}
+
+function unreachable(url: string, error: Error): UserError {
+  const isUntrusted = /SELF_SIGNED|^UNABLE_TO_/.test(codeOf(error) ?? '');
+  const hint = isUntrusted ? ' To trust a private certificate authority, name its file in NODE_EXTRA_CA_CERTS.' : '';
+  return new UserError(`Cannot reach ${url}: ${error.message || codeOf(error)}.${hint}`);
 }
 
 function refusal(url: string, status: number | undefined): UserError {

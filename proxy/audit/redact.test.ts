@@ -95,6 +95,8 @@ test('concealed values go wherever they stand, but plain settings stay', () => {
   conceal('Bearer opaque.gateway.value', 'X-Custom');
   conceal('/usr/local/bin', 'TOOLS');
   conceal('production', 'STAGE');
+  conceal('marmalade', 'DB_PASSWORD');
+  expect(redact('log in with marmalade')).toBe('log in with [redacted]');
   expect(redact('opaque.gateway.value in /usr/local/bin for production')).toBe(
     '[redacted] in /usr/local/bin for production',
   );

@@ -6,7 +6,10 @@ export const REDACTED = '[redacted]';
 /** A secret that crosses a cut is still found if it is no longer than this. */
 const MARGIN = 16_384;
 const SHORTEST_CONCEALED = 6;
-const LONGEST_COMMON_WORD = 11;
+/** Everyone knows these, and they are everyday words in commands. */
+const STOCK_PASSWORD = /^(?:password|secret|postgres|android|example|testing|development)$/;
+/** A word, a path, a number, an address without credentials, a media type. */
+const PLAIN_SETTING = /^(?:[a-z]{1,11}$|[~.]?\/|[A-Z]:\\|[\d.:]+$|https?:\/\/[^@?]*$|[\w-]+\/[\w.-]{1,20}$)/;
 /** Completes the start of any token, of a JWT and of a password in an address. */
 const ANY_CONTINUATION = `${'X7'.repeat(16)}.${'X7'.repeat(8)}.${'X7'.repeat(8)}@h`;
 
@@ -25,8 +28,7 @@ export function conceal(value: string, name?: string): void {
 }
 
 function isPlainSetting(value: string, name: string): boolean {
-  if (value.length <= LONGEST_COMMON_WORD && /^[a-z]+$/.test(value)) return true;
-  return !isSecretName(name) && /^(?:[~.]?\/|[A-Z]:\\|[\d.:]+$|https?:\/\/[^@?]*$|[\w-]+\/[\w.-]{1,20}$)/.test(value);
+  return (isSecretName(name) ? STOCK_PASSWORD : PLAIN_SETTING).test(value);
 }
 
 function concealedValues(): Set<string> {

@@ -1,7 +1,7 @@
 import { redactPart, settledLength, wholeCharacters } from './redact';
 
 /** The most text in one record. */
-export const PIECE_LENGTH = 65_536;
+const PIECE_LENGTH = 65_536;
 /** The most text in one message. */
 const MESSAGE_LENGTH = 4 * 2 ** 20;
 const CONTEXT_LENGTH = 512;
