@@ -1,6 +1,6 @@
 // From a real agent's refused write to its diff in a real browser.
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
+import { join } from 'node:path';
+import { Served } from '../support/server';
 import type { Stage } from './stage';
 import { play, type StepResult } from './steps';
 
@@ -8,15 +8,10 @@ const FILE = '.github/workflows/release.yml';
 
 export async function* diffIsOnScreen(stage: Stage): AsyncGenerator<StepResult> {
   const { scratch, job } = stage;
-  const server = scratch.spawn(['serve']);
+  await using server = await Served.start(scratch);
   const { chromium, expect } = await import('@playwright/test');
   const browser = await chromium.launch({ executablePath: job.chromium, env: scratch.env as Record<string, string> });
   try {
-    let signIn: string | undefined;
-    for await (const line of createInterface(server.stdout)) {
-      signIn = /http:\/\/\S+/.exec(line)?.[0];
-      if (signIn) break;
-    }
     scratch.write({ [FILE]: 'on: release\nrun: ./gradlew check\n' });
     yield await play(stage, {
       name: 'edit a workflow',
@@ -27,19 +22,17 @@ export async function* diffIsOnScreen(stage: Stage): AsyncGenerator<StepResult> 
 
     const chat = stage.ide.all('session/update').map(({ params }) => params.update.content?.text ?? '');
     const link = /\[Details\]\((\S+)\)/.exec(chat.join(''))?.[1];
-    if (!signIn || !link)
-      throw new Error(`Expected an address from the server and one in the chat: ${signIn}, ${link}`);
+    if (!link) throw new Error('The chat has no link to the event.');
     const page = await browser.newPage();
-    await page.goto(signIn);
+    await page.goto(server.link);
     await page.getByRole('navigation').first().waitFor();
     await page.goto(link);
     for (const line of ['run: ./gradlew check', 'run: ./gradlew publish']) {
       await expect(page.getByText(line).first()).toBeInViewport({ timeout: 60_000 });
     }
+    if (job.verbose) await page.screenshot({ path: join(scratch.folder, '../dashboard.png') });
     yield { step: "the chat's link shows the diff", faults: [] };
   } finally {
     await browser.close();
-    server.kill();
-    if (server.exitCode === null) await once(server, 'exit');
   }
 }

@@ -14,7 +14,7 @@ import { SCENARIOS } from './scenarios';
 import type { Job } from './stage';
 import type { StepResult } from './steps';
 
-const SCENARIO_LIMIT_MS = 600_000;
+const SCENARIO_LIMIT_MS = 300_000;
 
 /** Runs one scenario where only the scratch folder can be written, and nothing of this environment is seen. */
 function runIsolated(job: Job, nodeFolder: string): StepResult[] {
@@ -28,11 +28,12 @@ function runIsolated(job: Job, nodeFolder: string): StepResult[] {
       // Claude refuses to bypass permissions for root.
       ...'--unshare-user --uid 1000 --gid 1000 --unshare-net --die-with-parent'.split(' '),
       ...'--ro-bind / / --dev /dev --bind /proc /proc --tmpfs /tmp --tmpfs /run'.split(' '),
-      ...[REPOSITORY, job.agents, nodeFolder].flatMap((folder) => ['--ro-bind', folder, folder]),
+      ...[REPOSITORY, job.agents, nodeFolder, process.execPath].flatMap((folder) => ['--ro-bind', folder, folder]),
       ...['--bind', scratch, scratch, '--clearenv', '--setenv', 'PATH', `${nodeFolder}:/usr/bin:/bin`],
-      ...['node', '--import', 'tsx', join(import.meta.dirname, 'play.ts'), JSON.stringify(job)],
+      // The guard runs on the Node that its SQLite was built for, and the agents on the one on the PATH.
+      ...[process.execPath, '--import', 'tsx', join(import.meta.dirname, 'play.ts'), JSON.stringify(job)],
     ],
-    { cwd: REPOSITORY, encoding: 'utf8', timeout: SCENARIO_LIMIT_MS, maxBuffer: 2 ** 28 },
+    { cwd: REPOSITORY, encoding: 'utf8', timeout: SCENARIO_LIMIT_MS, killSignal: 'SIGKILL', maxBuffer: 2 ** 28 },
   );
   if (error?.message.includes('ENOENT') || stderr.includes('failed to execute bwrap'))
     throw new UserError('The suite needs Linux with bubblewrap (bwrap) on the PATH.');

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import zlib from 'node:zlib';
 import { type Fields, fieldsOf, listOf } from '../../proxy/acp/message';
 
 /** Text as `args` is the input of a free-form tool. */
@@ -138,7 +137,7 @@ export class ScriptedModel {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { url = '', method, headers } = request;
+    const { url = '', method } = request;
     const sendJson = (value: Fields, status: number = 200): void =>
       void response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     const bytes = await buffer(request).catch(() => undefined);
@@ -146,9 +145,7 @@ export class ScriptedModel {
     const api = [anthropic, openai, gemini].find(({ path }) => path.test(url));
     if (!api || !bytes || method !== 'POST') return sendJson({ error: { message: 'Not scripted.' } }, 404);
 
-    // Node 22 has it; the project's types are those of Node 20.
-    const { zstdDecompressSync } = zlib as unknown as { zstdDecompressSync(input: Buffer): Buffer };
-    const text = String(headers['content-encoding'] === 'zstd' ? zstdDecompressSync(bytes) : bytes);
+    const text = String(bytes);
     const body: Fields = JSON.parse(text);
     const aside = api.aside(body);
     if (aside === undefined) this.requests.push(text);

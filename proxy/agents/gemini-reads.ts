@@ -25,7 +25,8 @@ export function joinEarlyReads({ relay, conversation }: Running): void {
     },
 
     fromClient({ id, error }, { request }) {
-      const path = error && request?.method === 'fs/read_text_file' && textOf(fieldsOf(request.params).path);
+      const path =
+        error !== undefined && request?.method === 'fs/read_text_file' && textOf(fieldsOf(request.params).path);
       // Gemini does not understand "not found", and would give up on creating the file.
       return path && !existsSync(path) ? { forward: { jsonrpc: '2.0', id, result: { content: '' } } } : undefined;
     },

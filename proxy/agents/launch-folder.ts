@@ -3,13 +3,13 @@ import { lstatSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../errors';
+import { LAUNCH_FOLDER_PREFIX } from '../policy/places';
 
-const PREFIX = 'acp-guard-launch-';
 let folder: string | undefined;
 
 export function writeLaunchFile(name: string, content: string): string {
   if (folder === undefined) {
-    const made = mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`));
+    const made = mkdtempSync(join(tmpdir(), `${LAUNCH_FOLDER_PREFIX}${process.pid}-`));
     process.once('exit', () => rmSync(made, { recursive: true, force: true }));
     folder = made;
     setImmediate(sweep);
@@ -22,7 +22,9 @@ export function writeLaunchFile(name: string, content: string): string {
 /** Removes the folders of proxies that were killed before they could. */
 function sweep(): void {
   for (const name of readdirSync(tmpdir())) {
-    const pid = name.startsWith(PREFIX) ? Number.parseInt(name.slice(PREFIX.length), 10) : 0;
+    const pid = name.startsWith(LAUNCH_FOLDER_PREFIX)
+      ? Number.parseInt(name.slice(LAUNCH_FOLDER_PREFIX.length), 10)
+      : 0;
     if (!(pid > 0) || isAlive(pid)) continue;
     const path = join(tmpdir(), name);
     const owner = lstatSync(path, { throwIfNoEntry: false })?.uid;

@@ -143,7 +143,7 @@ class Restrictions implements Interceptor {
     const { modes = [] } = this.inUse(params.sessionId);
     const offered = listOf(params.options);
     const options = offered.filter((option) => {
-      const name = /^exit-plan-(?:clear-)?(.+)/.exec(String(fieldsOf(option).optionId))?.[1]?.replaceAll('-', '');
+      const name = /^exit-plan-(.+)/.exec(String(fieldsOf(option).optionId))?.[1]?.replaceAll('-', '');
       return this.permits(usesOf('mode', name && modes.find((mode) => mode.toLowerCase().startsWith(name))));
     });
     return options.length < offered.length ? { forward: { ...message, params: { ...params, options } } } : undefined;
