@@ -106,7 +106,11 @@ export function Reason({ event: { verdict, outcome, layer } }: { event: AuditEve
   return (
     <p className={styles.prose}>
       {wasTold && <span className="muted">The agent was told: </span>}
-      <Revealed text={verdict.reason} />
+      {verdict.reason.split(/`([^`]+)`/).map((part, index) => {
+        const Part = index % 2 ? Code : Revealed;
+        // biome-ignore lint/suspicious/noArrayIndexKey: a part is known only by its place
+        return <Part key={index} text={part} />;
+      })}
     </p>
   );
 }

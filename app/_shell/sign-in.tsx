@@ -29,15 +29,24 @@ export function takeTokenFromLink(): void {
 /** Stands in for whichever page was asked for, so that the page appears once any tab has signed in. */
 export function SignIn({ wasRefused }: { wasRefused: boolean }): ReactNode {
   const [text, setText] = useState('');
+  const isOnThisMachine = ['127.0.0.1', 'localhost', '[::1]'].includes(location.hostname);
   return (
     <main className={styles.screen}>
       <title>Sign in · acp-guard</title>
       <div className={styles.card}>
         <Logo size={40} />
         <h1>Sign in to acp-guard</h1>
-        <p className="muted">Run this in a terminal. It signs your browser in, and this page then opens by itself.</p>
-        <CodeBlock text="acp-guard open" />
-        <div className={styles.or}>or</div>
+        {isOnThisMachine ? (
+          <>
+            <p className="muted">
+              Run this in a terminal. It signs your browser in, and this page then opens by itself.
+            </p>
+            <CodeBlock text="acp-guard open" />
+            <div className={styles.or}>or</div>
+          </>
+        ) : (
+          <p className="muted">An administrator of this server can make a token for you.</p>
+        )}
         <form
           onSubmit={(event) => {
             event.preventDefault();

@@ -27,6 +27,7 @@ interface RowProps {
 }
 
 const Row = memo(function Row({ row, top, isSelected, onSelect }: RowProps): ReactNode {
+  const clock = formatClock(row.time);
   return (
     <a
       href={eventHref(row.id)}
@@ -38,8 +39,8 @@ const Row = memo(function Row({ row, top, isSelected, onSelect }: RowProps): Rea
       onClick={onPlainClick(() => onSelect(row.id))}
     >
       <span className={styles.when} title={formatDateTime(row.time)}>
-        <span className={styles.day}>{formatDay(row.time)} </span>
-        {formatClock(row.time)}
+        {formatDay(row.time)} {clock.slice(0, -3)}
+        <span className={styles.seconds}>{clock.slice(-3)}</span>
       </span>
       <EventLine event={row} project={row.project} />
       <span className={styles.verdict}>
