@@ -26,6 +26,11 @@ async function checkLines(scope: Scope): Promise<void> {
   let number = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
     number++;
+    // The answers to lines that arrived together leave together.
+    if (!process.stdout.writableCorked) {
+      process.stdout.cork();
+      setImmediate(() => process.stdout.uncork());
+    }
     if (!line.trim()) continue;
     try {
       const { decision, rule, reason } = judge(actionOf(line.trim()), scope).verdict;

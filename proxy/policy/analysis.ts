@@ -60,7 +60,8 @@ function effectsOf(action: Action, look: Look): Effect[] {
 }
 
 export function analyse(action: Action, look: Look): Analysis {
-  if (action.kind === 'command') return analyseCommand(action.command, look.resolve(action.cwd ?? '.', look.cwd), look);
+  if (action.kind === 'command')
+    return analyseCommand(action.command, action.cwd ? look.resolve(action.cwd, look.cwd) : look.cwd, look);
   return {
     effects: effectsOf(action, look),
     invocations: [],

@@ -75,7 +75,10 @@ function objectionsTo(action: Action, analysis: Analysis, { policy, context }: S
     }
   };
 
-  const ruled = new Map(analysis.invocations.map((each) => [each, judgeByCommands(each, policy.commands)]));
+  const hasCommandRules = [policy, ...valid].some(({ commands }) => commands.length > 0);
+  const ruled = new Map(
+    hasCommandRules ? analysis.invocations.map((each) => [each, judgeByCommands(each, policy.commands)]) : [],
+  );
   for (const effect of analysis.effects) {
     const { source } = effect;
     const builtIn = looking(effect, () => {

@@ -1,6 +1,6 @@
 // Files in gitignore syntax, which hold at and below their folder.
 import ignore, { type Ignore } from 'ignore';
-import { below, join, parentOf, upwardsFrom } from '../paths';
+import { below, join, parentOf } from '../paths';
 import type { Look } from './look';
 
 const MAX_COMPILED = 256;
@@ -19,16 +19,17 @@ interface IgnoreFile {
   patterns: Ignore;
 }
 
-/** The files of this name that hold in a folder, nearest first. */
+/** The files of this name that hold in a folder, nearest first. Git's own end at the top of the repository. */
 function inForce(name: string, folder: string, look: Look): IgnoreFile[] {
-  return look.once(`${name} ${folder}`, () =>
-    [...upwardsFrom(folder)].flatMap((at) => {
-      const text = look.text(join(at, name));
-      if (text === undefined) return [];
-      // Android Studio reads an empty .aiexclude as "everything".
-      return [{ folder: at, patterns: compilePatterns(name === '.aiexclude' && !text.trim() ? '*' : text) }];
-    }),
-  );
+  return look.once(`${name} ${folder}`, () => {
+    const parent = parentOf(folder);
+    const isLast = parent === folder || (name === '.gitignore' && look.kind(join(folder, '.git')) !== 'missing');
+    const above = isLast ? [] : inForce(name, parent, look);
+    const text = look.text(join(folder, name));
+    if (text === undefined) return above;
+    // Android Studio reads an empty .aiexclude as "everything".
+    return [{ folder, patterns: compilePatterns(name === '.aiexclude' && !text.trim() ? '*' : text) }, ...above];
+  });
 }
 
 /** The nearest file of this name that lists the path, unless a nearer one takes it back. */

@@ -27,16 +27,18 @@ export class Look {
   /** Symlinks that an earlier part of the command makes. */
   readonly plannedLinks = new Map<string, string>();
   readonly freshPaths: string[] = [];
+  private readonly kinds = new Map<string, Kind>();
   private readonly seen = new Map<string, unknown>();
   private deadline: number | undefined;
 
   constructor(readonly scope: Setting) {
     this.world = scope.world;
-    this.roots = scope.roots.map((root) => portable(root, scope.world.platform));
+    this.roots = scope.world.platform === 'win32' ? scope.roots.map((root) => portable(root, 'win32')) : scope.roots;
   }
 
   get cwd(): string {
-    return this.once('cwd', () => this.resolve(this.scope.cwd, '/'));
+    const { cwd } = this.scope;
+    return this.roots.includes(cwd) ? cwd : this.once('cwd', () => this.resolve(cwd, '/'));
   }
 
   once<Result>(key: string, find: () => Result): Result {
@@ -59,10 +61,17 @@ export class Look {
 
   kind(path: string): Kind | 'unknown' {
     const { disk } = this.world;
-    return disk ? this.once(`kind ${path}`, () => disk.kind(path)) : 'unknown';
+    if (!disk) return 'unknown';
+    const kind = this.kinds.get(path) ?? (this.kinds.get(parentOf(path)) === 'missing' ? 'missing' : disk.kind(path));
+    this.kinds.set(path, kind);
+    return kind;
   }
 
   text(path: string): string | undefined {
+    // A walk has listed the folder, which saves asking for each file that is not there.
+    const listed = this.seen.get(`list ${parentOf(path)}`) as ReturnType<Disk['list']> | undefined;
+    if (listed?.length && path.includes('/.', parentOf(path).length) && !listed.some(({ name }) => path.endsWith(name)))
+      return undefined;
     return this.once(`text ${path}`, () => this.world.disk?.text(path));
   }
 

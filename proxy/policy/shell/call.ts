@@ -46,7 +46,8 @@ export class Call implements Invocation {
   }
 
   emit(effect: Effect): void {
-    this.shell.emit({ ...effect, source: this });
+    effect.source = this;
+    this.shell.emit(effect);
   }
 
   hazard(rule: RuleId, verb: string, target: string): void {

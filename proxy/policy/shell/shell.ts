@@ -28,11 +28,13 @@ export class Shell {
   readonly files: Files;
   readonly functions = new Map<string, FunctionNode>();
   lastUrl: string | undefined;
+  private readonly dataFolderName: string;
   private depth = 0;
   private steps = 0;
 
   constructor(readonly look: Look) {
     this.files = new Files(look);
+    this.dataFolderName = nameOf(look.world.dataFolder).toLowerCase();
   }
 
   emit(effect: Effect): void {
@@ -98,11 +100,9 @@ export class Shell {
   script(code: string, state: State, stdin: Stream | undefined): Outcome {
     this.spend(code.length / CHARACTERS_A_STEP);
     const tree = parse(code);
-    if (tree.errors?.length && isPowerShell(code)) return readWindows(this, code, 'powershell', state);
-    const walk = new Walk(this, code);
-    const outcome = walk.script(tree, [state], stdin);
-    if (walk.dialect) readWindows(this, code, walk.dialect, state);
-    return outcome;
+    if (tree.errors?.length && isPowerShell(code, this.look.world.platform))
+      return readWindows(this, code, 'powershell', state);
+    return new Walk(this, code).script(tree, [state], stdin);
   }
 
   /** Follows one simple command whose words are expanded. */
@@ -127,12 +127,12 @@ export class Shell {
 
     if (!call.harmless || !SYSTEM_PROGRAM.test(word) || !isKnown(word)) this.analysis.readOnly = false;
     if (!call.understood) call.uses(this.namingDataFolder(argv, state));
-    return { ...(call.next ?? { ok: [state], failed: [state] }), output: this.once(call.output) };
+    return { ok: call.next?.ok ?? [state], failed: call.next?.failed ?? [state], output: this.once(call.output) };
   }
 
   /** What a program does with its arguments may be unknown, but it has no business in the guard's data folder. */
   private namingDataFolder(argv: string[], { cwd }: State): string[] {
-    const name = nameOf(this.look.world.dataFolder).toLowerCase();
+    const name = this.dataFolderName;
     const suspects = argv.filter(
       (arg) => !arg.includes('\n') && (arg.includes(GLOB) ? arg.includes('/.') : arg.toLowerCase().includes(name)),
     );

@@ -14,6 +14,8 @@ const INERT_VARIABLE = /^(?:(?!path$|.*_proxy$)[a-z_][a-z\d_]*|[A-Z]|LC_\w+|LANG
 /** What is substituted into these goes into the environment, as in `export $(cat .env)`. */
 const LOADS_VARIABLES = /^(?:export|env|source|\.)$/;
 
+const PRINTS_NOTHING = /^(?::|true|cat \/dev\/null|echo -n ?|printf )$/;
+
 export function variableOf(name: string, state: State, shell: Shell): string[] | undefined {
   if (/^[1-9]\d*$/.test(name)) return state.variables.get('@')?.slice(Number(name) - 1, Number(name));
   const own = state.variables.get(name === '*' ? '@' : name);
@@ -137,9 +139,10 @@ export class Simple implements Expander {
     const body = shell.functions.get(name);
     if (dialect && !body) return finish({ ok: [outer], failed: [outer], output: () => UNKNOWN });
     const outcome = body ? this.walk.call(body, argv.slice(1), state, stdin) : shell.run(argv, state, stdin, text);
+    const printsNothing = node.redirects.length > 0 && argv.length <= 3 && PRINTS_NOTHING.test(argv.join(' '));
+    if (state === outer) return finish(outcome, printsNothing);
     // Assignments before a command last only as long as it does.
     const restore = (states: State[]): State[] => states.map((each) => (each === state ? outer : each));
-    const printsNothing = /^(?::|true|cat \/dev\/null|echo -n ?|printf )$/.test(argv.length <= 3 ? argv.join(' ') : '');
     return finish({ ...outcome, ok: restore(outcome.ok), failed: restore(outcome.failed) }, printsNothing);
   }
 }

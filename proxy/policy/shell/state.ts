@@ -39,6 +39,7 @@ export function bounded(text: string): string {
 }
 
 export function concatenate(streams: Stream[]): Stream {
+  if (streams.length === 1 && streams[0]) return streams[0];
   let text: string | undefined;
   return () => {
     text ??= streams.reduce((sofar, stream) => bounded(sofar + stream()), '');
@@ -52,8 +53,10 @@ export function assign(state: State, name: string, values: string[]): State {
 }
 
 /** The distinct states. Too many become one, in which whatever differs is unknown. */
-export function union(...groups: State[][]): State[] {
-  const states = [...new Set(groups.flat())];
+export function union(one: State[], other: State[] = []): State[] {
+  // Nearly always there is one state, and it has not changed.
+  if (one.length === 1 && other.every((state) => state === one[0])) return one;
+  const states = [...new Set([...one, ...other])];
   const [first] = states;
   if (!first || states.length <= MAX_STATES) return states;
   const agree = (of: (state: State) => unknown): boolean => states.every((state) => of(state) === of(first));

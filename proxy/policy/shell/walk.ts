@@ -7,7 +7,7 @@ import { EVERYTHING, GLOB, UNKNOWN } from './marks';
 import type { Shell } from './shell';
 import { Simple } from './simple';
 import { assign, concatenate, type Outcome, type State, type Stream, silence, TooComplex, union } from './state';
-import type { Dialect } from './windows';
+import { type Dialect, readWindows } from './windows';
 import { expandFields } from './words';
 
 type Node = Bash.PipelineNode | Bash.AndOr | Bash.Statement | Bash.CompoundList;
@@ -49,12 +49,14 @@ export class Walk {
   ) {}
 
   script(tree: ParsedScript, states: State[], stdin: Input): Outcome {
-    const walk = tree.source === undefined ? this : new Walk(this.shell, tree.source, this.running);
+    const walk = new Walk(this.shell, tree.source ?? this.source, this.running);
     const outcome = walk.sequence(tree.commands, states, stdin);
+    const { dialect, source } = walk;
+    if (dialect) for (const state of states) readWindows(this.shell, source.slice(tree.pos, tree.end), dialect, state);
     const [error] = tree.errors ?? [];
     if (error && /depth|nesting/i.test(error.message)) throw new TooComplex('is nested too deeply');
-    if (error && !walk.dialect) {
-      const target = shorten(walk.source.slice(error.pos).trim() || walk.source, 60);
+    if (error && !dialect) {
+      const target = shorten(source.slice(error.pos).trim() || source, 60);
       this.shell.emit({
         kind: 'hazard',
         rule: 'shell.unparsed',
@@ -75,6 +77,7 @@ export class Walk {
     if (this.running.includes(definition)) return { ok: [state], failed: [state], output: () => UNKNOWN };
     const walk = new Walk(this.shell, sources.get(definition) ?? '', [...this.running, definition]);
     const outcome = walk.node(definition.body, [assign(state, '@', args)], stdin);
+    this.dialect ??= walk.dialect;
     // A function may return from anywhere, so the state before it is one of those after it.
     const states = union(
       [state],

@@ -20,8 +20,9 @@ const TOKENS: Record<Dialect, RegExp> = {
   cmd: /&&|\|\||\d?>>?(?:&\d)?|[&|\n()]|(?:"[^"]*"?|\^.|[^\s&|()">])+/g,
 };
 
-export function isPowerShell(code: string): boolean {
-  return HAS_CMDLET.test(code);
+/** Asked of text that bash cannot parse. */
+export function isPowerShell(code: string, platform: NodeJS.Platform): boolean {
+  return HAS_CMDLET.test(code) || (platform === 'win32' && /\w\\|[@&] ?[({"']|\) ?\{/.test(code));
 }
 
 /** The Windows shell that a command, as bash reads it, must have been meant for. */

@@ -183,7 +183,7 @@ function withoutBraces(word: Word): readonly Word[] {
 
 /** The arguments that a word becomes. */
 export function expandFields(word: Word, shell: Expander): string[] {
-  if (!word.parts) return [expandWhole(word, shell, false)];
+  if (!word.parts) return [word.text.includes('~') ? expandWhole(word, shell, false) : unescaped(word, shell)];
   return withoutBraces(word).flatMap((each) => {
     const fields = expandWhole(each, shell, false).split(SPLIT);
     return fields.length === 1 && /["']/.test(each.text) && !each.text.includes('@') ? fields : fields.filter(Boolean);
