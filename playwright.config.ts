@@ -10,7 +10,7 @@ export default defineConfig({
   reporter: 'list',
   snapshotPathTemplate: 'e2e/screenshots/{arg}{ext}',
   // Generous, so that a loaded machine passes; no test depends on how long anything takes.
-  expect: { timeout: 20_000, toHaveScreenshot: { maxDiffPixelRatio: 0.002 } },
+  expect: { timeout: 20_000, toHaveScreenshot: { maxDiffPixelRatio: 0.001 } },
   use: {
     viewport: { width: 1280, height: 800 },
     locale: 'en-US',

@@ -9,11 +9,11 @@ const CONVERSATION = '/sessions?session=sample-out-of-memory';
 /** Each view, and a text that is there once all its data is. */
 const VIEWS = [
   ['overview', '/', 'Top rules'],
-  ['sessions', '/sessions', '9 sessions'],
+  ['sessions', '/sessions', 'Last active'],
   ['conversation', CONVERSATION, 'unmodified lines'],
   ['events', '/events', 'Other'],
   ['blocked-write', BLOCKED_WRITE, 'unmodified lines'],
-  ['incidents', '/incidents', 'gradle.properties'],
+  ['incidents', '/incidents?incident=1', 'What the agent did next'],
   ['advisor', '/advisor', 'Threshold'],
   ['policy', '/policy', 'Standard'],
   ['team', '/team', 'Tokens'],
@@ -34,7 +34,7 @@ test.describe.configure({ timeout: 300_000 });
 async function show(page, address, text) {
   await page.goto(address);
   await expect(page.getByText(text).filter({ visible: true }).first()).toBeVisible();
-  await expect(page.getByRole('contentinfo')).toContainText('Connected');
+  await expect(page.getByRole('contentinfo')).toContainText(/Connected\s*Sample data/);
   await settled(page);
 }
 

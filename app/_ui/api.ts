@@ -20,7 +20,7 @@ export async function request(url: RequestInfo | URL, init: RequestInit = {}): P
   }
 }
 
-export const isUnauthorized = (error: unknown): boolean =>
+const isUnauthorized = (error: unknown): boolean =>
   isTRPCClientError<AppRouter>(error) && error.data?.code === 'UNAUTHORIZED';
 
 export const queryClient = new QueryClient({

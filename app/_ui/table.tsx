@@ -12,7 +12,7 @@ export interface Column<Row> {
   align?: 'end';
   sortable?: boolean;
   /** Hides the column when the table is narrower than this. */
-  hideBelow?: 560 | 800 | 1040;
+  hideBelow?: 560 | 800 | 920 | 1040 | 1200;
 }
 
 interface Rows<Row> {

@@ -78,7 +78,7 @@ export function Path({ path, ...place }: { path: string } & Place): ReactNode {
 }
 
 /** The present time, renewed twice a minute. */
-export function useNow(): number {
+function useNow(): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), MINUTE / 2);
