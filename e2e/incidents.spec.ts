@@ -1,5 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { expect, expectAccessible, test } from './support/dashboard';
+import { Endpoint } from './support/endpoint';
 import { Guarded } from './support/ide';
 
 const rowsOf = (page) => page.getByRole('list', { name: 'Incidents' }).getByRole('listitem');
@@ -128,4 +133,29 @@ test('the report stands alone, keeps the agent’s text as text, and holds no se
   await expect(report.locator('ins')).toHaveText('+run: deploy‹U+202E›');
   await expect(report.getByRole('main')).toContainText(/<script>.*<img src.*Rotate/s);
   await expectAccessible(report);
+});
+
+test('a host that the sandbox refused is allowed from its incident, and then reached', async ({ page, scratch }) => {
+  const missing = ['bwrap', 'socat', 'rg', 'curl'].filter((name) => spawnSync('which', [name]).status !== 0);
+  test.skip(missing.length > 0, `Install ${missing.join(', ')} to run it.`);
+  await using site = createServer((_request, response) => response.end('reached')).listen(0, '127.0.0.1');
+  await once(site, 'listening');
+  const host = `127.0.0.1:${site.address().port}`;
+  scratch.setPolicy({ sandbox: { runtime: 'os' } });
+  const proxy = scratch.spawn(['run', '--', process.execPath, join(import.meta.dirname, 'support/script-agent.mjs')]);
+  const closed = once(proxy, 'close');
+  await using _ending = { [Symbol.asyncDispose]: () => Promise.all([proxy.stdin.end(), closed]) };
+  const ide = new Endpoint(proxy.stdout, proxy.stdin);
+  await ide.request('initialize', { protocolVersion: 1 });
+  await ide.request('session/new', { cwd: scratch.project, mcpServers: [] });
+  const visit = async () =>
+    (await ide.request('_run', { prompt: [{ text: `curl -sf http://${host}/` }] })).result._meta.stdout;
+  expect(await visit()).toBe('');
+
+  await page.goto('/incidents');
+  await rowsOf(page).filter({ hasText: host }).click();
+  await page.getByRole('button', { name: 'Allow this host…' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Allow the host' }).click();
+  await expect(detailOf(page)).toContainText('The policy now allows this.');
+  await expect.poll(visit).toBe('reached');
 });

@@ -2,7 +2,7 @@ import { BellOff, CircleCheck, CircleDot, CircleDotDashed } from 'lucide-react';
 import type { Incident, LogEntry } from '../../db/queries/triage';
 import type { Fate, IncidentState } from '../../db/schema/incidents';
 import type { Look } from '../_ui/badge';
-import { shortPath } from '../_ui/format';
+import { pathInside, shortPath } from '../_ui/format';
 
 /** `verb` is the action that leads to the state, and `key` its shortcut. */
 export const STATES: Record<IncidentState, Look & { verb: string; key: string }> = {
@@ -25,9 +25,8 @@ export const fatesOf = (incident: Incident): Fate[] =>
 
 /** A command says more than the branch or table that it is aimed at, but a file is known by its path. */
 export function titleOf({ target, summary, kind, project, home, count }: Incident): string {
-  const path = shortPath(target, { project, home });
-  const isFile = path !== target && (kind !== 'command' || count > 1);
-  return isFile || (target && kind !== 'command') ? path : summary;
+  const isKnownByTarget = kind === 'command' ? count > 1 && pathInside(target, project) : target;
+  return isKnownByTarget ? shortPath(target, { project, home }) : summary;
 }
 
 export const incidentHref = (id: number): string => `/incidents?incident=${id}`;

@@ -1,7 +1,7 @@
 import { CornerDownRight, type LucideIcon, User } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { ActionView, Prose } from '../_event/content';
+import { ActionView, Prose, Reason } from '../_event/content';
 import { EventLine } from '../_event/line';
 import { headlineOf, isNotable, resultOf } from '../_event/words';
 import { type Tone, VerdictBadge, verdictLook } from '../_ui/badge';
@@ -63,7 +63,7 @@ export function Story({ story: { prompt, event, next, place } }: Pick<Dossier, '
           <p data-tone={tone} className={styles.fate}>
             {resultOf(event)}
           </p>
-          <Prose text={event.verdict?.reason ?? ''} />
+          <Reason event={event} />
         </div>
         <AllowActions event={event} inIncident />
         <ActionView event={event} place={place} />

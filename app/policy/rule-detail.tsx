@@ -8,7 +8,7 @@ import { plural } from '../_ui/format';
 import { Inline, Scroll, Section, Toolbar } from '../_ui/frame';
 import { searchHref } from '../_ui/links';
 import { Banner } from '../_ui/states';
-import { Code } from '../_ui/text';
+import { Code, Revealed } from '../_ui/text';
 import { CATALOGUE, type Listed } from './catalogue';
 import { DECISIONS } from './controls';
 import { useEditor } from './editor';
@@ -19,8 +19,11 @@ export const hitsHref = (rule: string): string => searchHref(`rule:${quote(rule)
 
 /** A rule's own wording, in which backticks mark code. */
 export function WithCode({ text }: { text: string }): ReactNode {
-  // biome-ignore lint/suspicious/noArrayIndexKey: a part is known only by its place
-  return text.split('`').map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+  return text.split('`').map((part, index) => {
+    const Part = index % 2 ? Code : Revealed;
+    // biome-ignore lint/suspicious/noArrayIndexKey: a part is known only by its place
+    return <Part key={index} text={part} />;
+  });
 }
 
 export function RuleDetail({ id, hits }: { id: string; hits: number }): ReactNode {

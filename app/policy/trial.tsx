@@ -7,8 +7,9 @@ import { IconButton } from '../_ui/button';
 import { Input, Select } from '../_ui/form';
 import { shortPath } from '../_ui/format';
 import { Inline } from '../_ui/frame';
-import { Code, Revealed } from '../_ui/text';
+import { Code } from '../_ui/text';
 import styles from './policy.module.css';
+import { WithCode } from './rule-detail';
 import { usePolicyUrl } from './view';
 
 const KINDS = [
@@ -76,7 +77,7 @@ function Answer({ verdict, effects, place }: Outputs['policy']['try']): ReactNod
       </Inline>
       {isDecided && (
         <p>
-          <Revealed text={verdict.reason} />
+          <WithCode text={verdict.reason} />
         </p>
       )}
       {effects.length > 0 && (

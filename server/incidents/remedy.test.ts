@@ -131,6 +131,18 @@ test('a locked verdict is never offered, and a reviewer can triage but not allow
   expect(policy.current.policy.exceptions).toEqual([]);
 });
 
+test('a verdict without a target is not answered with an exception to the whole rule', async () => {
+  const { db, admin } = await desk({ allowed: { fetchDomains: ['example.com'] } });
+  storeRecords(db, [
+    {
+      ...{ v: 1, journal: 'j', seq: 1, time: 1, session: 's', event: 'e', type: 'action' },
+      ...{ gate: 'hook', layer: 'rule', outcome: 'prevented', action: { kind: 'fetch', url: 'two addresses' } },
+      verdict: { decision: 'deny', rule: 'allowed.domain', reason: '' },
+    },
+  ]);
+  await expect(admin.allow({ event: 'e' })).rejects.toThrow(/No narrow exception/);
+});
+
 test('a host that the sandbox refused is added to its list, but not for sample data', async () => {
   const { db, policy, admin } = await desk();
   for (const source of ['live', 'sample']) {

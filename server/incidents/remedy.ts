@@ -121,7 +121,10 @@ export function proposalFor(found: Case, anyCommand: boolean): Proposal {
     };
     if (CUT.test(`${exception.command}${target}`))
       return none('It was too long to record whole, so no exception can name it.');
-    if (exceptions.length === MOST_EXCEPTIONS || exceptions.some((known) => isDeepStrictEqual(known, exception))) {
+    const isFutile =
+      exceptions.length === MOST_EXCEPTIONS || exceptions.some((known) => isDeepStrictEqual(known, exception));
+    // With neither a target nor a command, it would switch the whole rule off.
+    if (isFutile || !(target || isExact)) {
       return none(`No narrow exception lets this pass. Change the rule ${verdict.rule} in the policy instead.`);
     }
     exceptions.push(exception);
