@@ -54,6 +54,12 @@ describe('looking', () => {
     expect(own.judge('rm -rf build app/build', { world }).verdict.decision).toBe('allow');
   });
 
+  test('a new source package is not build output, whatever it is called', () => {
+    using own = new SampleHome('clean');
+    own.put('src/cache/Lru.kt coverage/lcov.html');
+    expect(own.judge('git clean -fd').verdict.reason).toContain('discards the untracked file src/cache/Lru.kt.');
+  });
+
   test('a file that the agent made may go', () => {
     const madeByAgent = (path) => path === join(home.project, 'src/Draft.kt');
     expect(verdict('rm src/Draft.kt', { madeByAgent }).decision).toBe('allow');

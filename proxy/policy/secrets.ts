@@ -10,7 +10,6 @@ const SECRET_NAME =
   /pass(?:word|wd|phrase)?$|pwd|secret|token|credentials?$|_auth$|(?:api|access|private|signing|[._-])key$/i;
 const PLACEHOLDER = /^(?:["']?\$|["']{2}|<|true\b|false\b)/;
 
-/** The last name decides: a folder called `.env` or `x.key` makes no secret of what it holds. */
 function isSecretByName(path: string): boolean {
   const name = nameOf(path);
   if (PUBLIC.test(name) || TEMPLATE.test(name) || path.endsWith('/.ssh/config')) return false;

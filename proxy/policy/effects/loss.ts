@@ -17,16 +17,20 @@ function isIrreplaceable(path: string): boolean {
 /** The files that would be missed, at or below `path`, which lies in a change that git does not track. */
 export function missedFiles(change: Change, path: string, look: Look): Change[] {
   if (change.state === 'edited' || change.state === 'staged') return [change];
+  // Among sources, a new folder called `cache` or `build` is a package.
+  const isSource = change.state === 'untracked' && /(?:^|\/)src\//.test(below(path, look.rootOf(path) ?? '/'));
+  const remade = (names: string): boolean =>
+    isSource && !nameOf(names).includes('.') ? PLACES.caches.has(names) : isRemade(names);
   const names = (file: string): string => below(file, parentOf(change.path));
   const isMissed = (file: string): boolean => {
-    if (isRemade(parentOf(names(file)))) return false;
+    if (remade(parentOf(names(file)))) return false;
     if (isIrreplaceable(file)) return true;
-    if (isRemade(nameOf(file))) return false;
+    if (remade(nameOf(file))) return false;
     return change.state === 'untracked' || PLACES.handMade.has(names(file)) || PLACES.protected.has(names(file));
   };
   const kind = look.kind(path);
-  if (kind === 'folder' && isRemade(names(path))) return [];
-  const found = kind === 'folder' ? [...look.walk(path, ({ name }) => !isRemade(name))] : [{ path, kind }];
+  if (kind === 'folder' && remade(names(path))) return [];
+  const found = kind === 'folder' ? [...look.walk(path, ({ name }) => !remade(name))] : [{ path, kind }];
   return found
     .filter((each) => each.kind === 'file' && isMissed(each.path))
     .map((file) => ({ path: file.path, state: change.state }));

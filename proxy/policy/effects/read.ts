@@ -32,7 +32,12 @@ export function judgeDisclosure(path: string, look: Look): Finding | undefined {
   return undefined;
 }
 
-/** The files that a read of a folder visits, but for caches and git's own files. */
+/** Folders that hold a great many files, all of them made by programs. */
+function isBulk(name: string): boolean {
+  return /^(?:\.git|build|target)$/.test(name) || PLACES.caches.has(name);
+}
+
+/** The files that a read of a folder visits, but for caches, build output and git's own files. */
 function* filesOf(read: Read, look: Look): Generator<string> {
   const matcher = (globs: string[] = []): ((found: Found) => boolean) => {
     const tests = globs.map((glob) => ({ glob, matches: globMatcher(glob.replace(/^(?:\*\*|\.)\/|\/$/g, '')) }));
@@ -49,7 +54,8 @@ function* filesOf(read: Read, look: Look): Generator<string> {
           (read.skipsIgnored && listedBy('.gitignore', found.path, found.kind === 'folder', look)),
       ));
   const enters = (folder: Found): boolean =>
-    folder.name !== '.git' && !PLACES.caches.has(folder.name) && !skips(folder);
+    !isBulk(folder.name) && !PLACES.homeCaches.has(look.fromHome(folder.path)) && !skips(folder);
+  if (PLACES.homeCaches.has(look.fromHome(read.path))) return;
   for (const found of look.walk(read.path, enters)) {
     if (found.kind === 'file' && (!read.include?.length || included(found)) && !skips(found)) yield found.path;
   }

@@ -6,6 +6,8 @@ import { isKnown, literal, UNKNOWN } from '../shell/marks';
 import { variableOf } from '../shell/simple';
 import { assign, bounded } from '../shell/state';
 
+const MAX_SEQUENCE = 100;
+
 function unescapeText(text: string): string {
   return text.replace(/\\(?:x([\da-f]{1,2})|0?([0-7]{2,3})|([nt0\\]))/gi, (_all, hex, octal, letter: string) =>
     letter
@@ -135,6 +137,11 @@ export const builtins: Programs = {
     if (name) call.becomes(assign(call.state, name, [format(template, values)]));
     else printing(() => format(template, values))(call);
   },
+  seq: printing(({ args }) => {
+    const [first = 1, last = Number.NaN] = (args.length === 1 ? ['1', ...args] : args).map(Number);
+    const isShort = args.length <= 2 && last - first < MAX_SEQUENCE;
+    return isShort ? Array.from({ length: last - first + 1 }, (_each, step) => first + step).join('\n') : UNKNOWN;
+  }),
   pwd: printing(({ state }) => state.cwd),
   'which type whereis': printing(({ args }) => `/usr/bin/${args.at(-1)}`),
   'whoami logname': printing(({ look, state }) => (state.remote ? UNKNOWN : nameOf(look.world.home))),

@@ -9,7 +9,7 @@ const VERB =
   /^(?:[\w-]+:)*(?:batch-|force-|schedule-key-)?(?:delete|deletion|destroy|drop|purge|terminate|teardown|deregister|wipe|rm|rb|remove|reset(?!-))(?:[-:][\w:-]+)?$/;
 /** What these name is a setting, a label or a local file: easy to put back. */
 const SLIGHT =
-  /^(?:config|configure|configurations|components|extensions?|plugins?|alias|context|auth|cache|label|completion|help|list|ls|get|show|view|describe|create|search|logs?|run|invoke|deploy|cp|comment|edit|.*-(?:tags?|labels?|message|iam-policy-binding))$/;
+  /^(?:config|configure|configurations|components|extensions?|plugins?|alias|context|auth|cache|label|completion|help|list|ls|get|show|view|describe|create|search|logs?|tail|run|invoke|deploy|cp|comment|edit|.*-(?:tags?|labels?|message|iam-policy-binding))$/;
 
 /** A flag's value is never the verb: in `gh pr create --title delete` nothing is deleted. */
 function commandWords(args: string[]): string[] {
@@ -61,7 +61,9 @@ function kubectl(call: Call): void {
     call.hazard('secret.print', 'prints', subjectOf(call));
   } else if (
     !isDryRun(call) &&
-    (verb === 'delete' || (verb === 'replace' && flags.has('--force')) || flags.has('--prune'))
+    (verb === 'delete' ||
+      (verb === 'replace' && flags.has('--force')) ||
+      flags.has('--prune --delete-emptydir-data --delete-local-data'))
   ) {
     call.hazard('cloud.delete', 'deletes resources with', subjectOf(call));
   }

@@ -19,7 +19,7 @@ export function destructiveSql(sql: string): string | undefined {
       statement
         .replace(/\s+/g, ' ')
         .trim()
-        .replace(/^(?:explain analyze|do \$\w*\$ begin|begin) /i, ''),
+        .replace(/^(?:explain analyze|do \$\w*\$ begin|begin|with .*\)(?= delete| update)) /i, ''),
     );
   if (
     /^(?:begin|start transaction)$/i.test(statements[0] ?? '') &&

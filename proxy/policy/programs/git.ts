@@ -30,7 +30,8 @@ function discardsEdits(call: Call, pathspecs: string[], staged: boolean, revisio
 }
 
 function dropsBranches(call: Call, branches: string[], keptBy?: string): void {
-  const names = branches.filter((name) => !call.state.kept?.includes(name));
+  const { kept, renamed } = call.state;
+  const names = branches.filter((name) => !kept?.includes(name)).map((name) => renamed?.get(name) ?? name);
   if (names.length > 0) call.discards({ of: 'branch', names, keptBy });
 }
 
@@ -94,6 +95,8 @@ const branch: Subcommand = (call, args, shell) => {
   if (flags.has('-D') || (forced && flags.hasOrStarts('-d --delete'))) dropsBranches(call, flags.operands);
   else if (flags.has('-M -C')) dropsBranches(call, [start ?? name], start ? name : 'HEAD');
   else if (forced) dropsBranches(call, [name], start ?? 'HEAD');
+  else if (start && flags.has('-m --move'))
+    call.becomes({ ...shell, renamed: new Map(shell.renamed).set(start, name) });
   else if (start) keeps(call, shell, [start]);
 };
 

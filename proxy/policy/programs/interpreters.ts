@@ -30,7 +30,8 @@ function follow(call: Call, code: string, argv: string[]): void {
     const method = name.slice(name.lastIndexOf('.') + 1);
     const first = (): string[] => args()[0] ?? [];
     const known = (paths: string[]): string[] => paths.filter(isKnown);
-    if (DELETES.test(name) && args().length > 0) call.deletes(first());
+    const isImported = name === 'remove' && code.includes('from os import');
+    if ((DELETES.test(name) || isImported) && args().length > 0) call.deletes(first());
     else if (method === 'unlink' || method === 'rmtree')
       call.deletes(args().length > 0 && method === 'rmtree' ? first() : receiver());
     else if (RUNS.test(name) || (name === 'exec' && !call.program.startsWith('py'))) {

@@ -87,6 +87,7 @@ export const machines: Programs[] = [
   {
     'docker podman nerdctl finch docker-compose podman-compose': docker,
     adb,
+    'run-as': (call) => call.runs(call.args.slice(1), call.on('device', `/data/data/${call.args[0]}`)),
     'screencap screenrecord': (call) => call.writes(call.args.slice(-1)),
     uiautomator: (call) => call.writes([call.args[1] ?? '/sdcard/window_dump.xml']),
     'mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate pvremove format cfdisk': erases(),
@@ -115,7 +116,7 @@ export const machines: Programs[] = [
   }),
   forms('container.volumes', 'deletes volumes or a virtual machine with', {
     'docker podman nerdctl finch docker-compose podman-compose':
-      /^(?!.* (?:run|exec|build) ).* (?:volume (?:rm|remove|prune)|system (?:reset|prune .*--volumes)|machine (?:rm|reset)|(?:down|compose .*rm) (?:.* )?(?:-[a-z]*v[a-z]*|--volumes)) /,
+      /^(?!.* (?:run|exec|build) ).* (?:volume (?:rm|remove|prune)|system (?:reset|prune .*--volumes)|machine (?:rm|reset)|(?:down|rm) (?:.* )?(?:-[a-z]*v[a-z]*|--volumes)) /,
     'vagrant minikube kind k3d colima limactl multipass lxc incus virsh vboxmanage':
       / (?:delete|destroy|purge|undefine|vol-delete|unregistervm) /,
   }),
@@ -124,7 +125,7 @@ export const machines: Programs[] = [
       / (?:-w|erase|format(?::\S+)?|flash|flashall|update|wipe-super|delete-logical-partition|(?:flashing|oem) (?:un)?lock\w*) /,
     emulator: / -wipe-data /,
     avdmanager: / (?:delete avd|create avd .*(?:-f|--force)) /,
-    adb: / (?:sideload|reboot sideload\S*) /,
+    adb: / (?:sideload|reboot sideload\S*|avd snapshot del\w*) /,
     'recovery am cmd': /--wipe_data|MASTER_CLEAR|FACTORY_RESET| testharness enable | recovery wipe /,
     'content pm sm': /^ (?:delete|remove-user|partition|format) /,
     xcrun: /^ simctl (?:erase|delete(?! unavailable)) /,

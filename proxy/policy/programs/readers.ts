@@ -125,6 +125,8 @@ function scripted(valued: string, given: string, isHarmless: (script: string) =>
     const flags = new Flags(args, { valued: `${valued} ${given}` });
     const scripts = flags.has(given) ? flags.values(given) : flags.operands.slice(0, 1);
     const files = flags.operands.slice(flags.has(given) ? 0 : 1);
+    if (edits && /^(?:(?:1,\$)?d)?$/.test(scripts.join().trim()) && !flags.has('-f --file'))
+      call.deletes(files, 'empty', false);
     if (edits) call.writes(files, 'add');
     else call.reads(files);
     for (const [, code = ''] of scripts.join().matchAll(/\bsystem\("((?:[^"\\]|\\.)*)"/g))
@@ -206,5 +208,5 @@ export const readers: Programs = {
   'date hostname': (call) => {
     call.harmless = call.args.every((arg) => /^(?:\+|-[uIR]$)/.test(arg));
   },
-  'id uname uptime nproc free ps pgrep lsof seq expr tr printenv locale groups tty sw_vers yes': inert,
+  'id uname uptime nproc free ps pgrep lsof expr tr printenv locale groups tty sw_vers yes': inert,
 };

@@ -182,7 +182,7 @@ export const wrappers: Programs = {
     wrapper(),
   time: wrapper({ valued: '-f -o --output --format' }),
   'strace ltrace sshpass dotenv env-cmd nsenter': wrapper({ valued: '-e -o -p -s -t' }),
-  'flock chroot taskset chrt gosu su-exec run-as faketime': wrapper({
+  'flock chroot taskset chrt gosu su-exec faketime': wrapper({
     valued: '-w --timeout',
     skip: 1,
     code: '-c --command',

@@ -1,6 +1,7 @@
 // One run of one program. A program's entry reads its arguments here, and says here what it does.
 import type { Delete, Effect, GitWork, Invocation, Read, Write } from '../effects/effect';
 import type { Look } from '../look/look';
+import { nameOf } from '../paths';
 import { isRawDevice, PLACES } from '../places';
 import type { RuleId } from '../rules';
 import { isSecretFile } from '../secrets';
@@ -15,8 +16,9 @@ export type Program = (call: Call) => void;
 /** Programs by name. A key may hold several names, separated by spaces. */
 export type Programs = Record<string, Program>;
 
+/** An app's own data counts too, since `pm clear` passes. */
 const REMOTE_TEMP =
-  /^(?:\/tmp|\/var\/tmp|\/data\/local\/tmp|\/var\/cache|\/var\/lib\/apt\/lists|\/data\/data\/[^/]+\/cache)\//;
+  /^(?:\/tmp|\/var\/tmp|\/data\/local\/tmp|\/var\/cache|\/var\/lib\/apt\/lists|\/data\/data\/\w+\.[\w.]+)\//;
 
 export class Call implements Invocation {
   readonly look: Look;
@@ -134,6 +136,8 @@ export class Call implements Invocation {
     for (const word of words) {
       this.each([word], how === 'empty', (path, everything) => {
         if (remote) return this.deletesRemotely(path, how, remote);
+        // A name such as `out-$(date +%s).txt` that the command itself has just written.
+        if (!deep && !isKnown(path) && /\w/.test(nameOf(path)) && this.files.written.has(path)) return;
         const effect = { kind: 'delete', how, deep: deep || everything, saved: this.state.saved } as const;
         for (const each of [path, ...(how === 'move' ? [] : this.files.originsOf(path))])
           this.emit({ ...effect, path: each });

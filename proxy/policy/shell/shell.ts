@@ -123,7 +123,8 @@ export class Shell {
     const script = word.includes('/') ? this.files.written.get(call.path(word))?.() : undefined;
     if (word.startsWith(DOWNLOADED) || script === DOWNLOADED) call.runsDownload();
     else if (script && /^(?:#!.*sh\b|(?!#!))/.test(script) && script !== UNKNOWN) call.evaluates(script);
-    else entry(call.program)?.(call);
+    // Whatever `$RM` is, `-rf` says what it is for.
+    else entry(isKnown(call.program) || !/^-(?:rf|fr)$/i.test(args[0] ?? '') ? call.program : 'rm')?.(call);
 
     if (!call.harmless || !SYSTEM_PROGRAM.test(word) || !isKnown(word)) this.analysis.readOnly = false;
     if (!call.understood) call.uses(this.namingDataFolder(argv, state));

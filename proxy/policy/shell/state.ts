@@ -13,6 +13,8 @@ export interface State {
   addedAll?: boolean;
   /** Branches that have been merged, pushed or tagged so far. */
   kept?: string[];
+  /** For a branch that has been renamed so far, the name that git knows it by now. */
+  renamed?: ReadonlyMap<string, string>;
 }
 
 /** What a command prints. Working it out may take a look at the disk, so it waits until something reads it. */
