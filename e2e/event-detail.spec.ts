@@ -67,6 +67,7 @@ test('each kind of file is shown for what it is', async ({ page, scratch, server
   await guarded.turn('Change things', async () => {
     await guarded.write('local.properties', 'storePassword=swordfish9876\nkeyAlias=upload\n');
     await guarded.write('.idea/icon.png', 'text');
+    await guarded.write('.idea/long.txt', `first\n${'line\n'.repeat(1500)}`);
     await guarded.write('.idea/huge.xml', '<line/>\n'.repeat(600_000));
     await guarded.askPermission({
       toolCallId: 'd',
@@ -102,6 +103,9 @@ test('each kind of file is shown for what it is', async ({ page, scratch, server
   expect(await page.content()).not.toMatch(/hunter2|swordfish/);
   await shows('icon.png', 'A binary file (3 bytes → 4 bytes)');
   await shows('huge.xml', 'Too large to keep whole');
+  const long = await shows('long.txt');
+  await long.getByRole('button', { name: 'Show 1,501 changed lines' }).click();
+  await expect(long.getByText('first')).toBeVisible();
   await shows('gone.xml', 'Deleted', '<gone/>');
   await shows('from.xml', 'Moved', 'moved.xml');
   await shows('new.xml', '2 files', 'New file', '<new/>', 'two');

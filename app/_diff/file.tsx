@@ -11,16 +11,20 @@ import {
   ScanEye,
   Scissors,
 } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useMemo } from 'react';
+import { lazy, type ReactNode, Suspense, useMemo, useState } from 'react';
 import type { FileDiff } from '../../proxy/audit/schema';
 import { Badge, type Tone } from '../_ui/badge';
-import { formatBytes, formatNumber, type Place } from '../_ui/format';
+import { Button } from '../_ui/button';
+import { formatBytes, formatNumber, type Place, plural } from '../_ui/format';
 import { Loading } from '../_ui/states';
 import { Code, Path } from '../_ui/text';
 import styles from './diff.module.css';
 import { type Shown, shownOf } from './shown';
 
 const Hunks = lazy(() => import('./hunks'));
+
+/** Drawing more changed lines than this takes long enough to wait until the user asks. */
+const MOST_LINES_AT_ONCE = 1500;
 
 const OPERATIONS: Record<FileDiff['op'], { icon: LucideIcon; label?: string }> = {
   create: { icon: FilePlus, label: 'New file' },
@@ -73,6 +77,8 @@ interface FileProps {
 export function FileChange({ change, place, layout, actions }: FileProps): ReactNode {
   const shown = useMemo(() => shownOf(change), [change]);
   const { icon: Icon, label } = OPERATIONS[change.op];
+  const lines = (change.added ?? 0) + (change.removed ?? 0);
+  const [isFolded, setFolded] = useState(lines > MOST_LINES_AT_ONCE);
   const hasTwoSides = change.op !== 'create' && change.op !== 'delete' && change.omitted !== 'unknown';
   return (
     <div className={styles.file}>
@@ -116,7 +122,12 @@ export function FileChange({ change, place, layout, actions }: FileProps): React
           ))}
         </ul>
       )}
-      {hasHunks(shown) && (
+      {hasHunks(shown) && isFolded && (
+        <div className={styles.note}>
+          <Button onClick={() => setFolded(false)}>Show {plural(lines, 'changed line')}</Button>
+        </div>
+      )}
+      {hasHunks(shown) && !isFolded && (
         <Suspense fallback={<Loading />}>
           <Hunks path={change.to ?? change.path} shown={shown} layout={hasTwoSides ? layout : 'unified'} />
         </Suspense>
