@@ -1,5 +1,5 @@
 // Commands here are text to judge. Nothing runs them.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { actionOf, type Case, SampleHome } from '../../e2e/support/sample-home';
@@ -47,8 +47,13 @@ test('what a reason suggests passes', () => {
   expect(suggested.filter((command) => dirty.judge(command).verdict.decision !== 'allow')).toEqual([]);
 });
 
-test('the rule reference is current (vitest -u rewrites it)', () =>
-  expect(ruleReference()).toMatchFileSnapshot('../../docs/rules.md'));
+test('the rule reference is current', () => {
+  const page = `${import.meta.dirname}/../../docs/rules.md`;
+  if (process.env.UPDATE_DOCS) writeFileSync(page, ruleReference());
+  // The formatter pads the tables.
+  const unpadded = (text) => text.replace(/ +/g, ' ').replace(/-{3,}/g, '---');
+  expect(unpadded(readFileSync(page, 'utf8'))).toBe(unpadded(ruleReference()));
+});
 
 describe('properties', () => {
   const known = [...load('labelled'), ...load('fresh')].filter(({ command, state }) => command && state === 'dirty');

@@ -3,10 +3,10 @@ import { FAMILIES, type Rule } from '.';
 
 const INTRODUCTION = `# Rules
 
-This page is generated from \`proxy/policy/rules/\`; \`npx vitest run proxy/policy/cases -u\` rewrites it. The tests run
+This page is generated from \`proxy/policy/rules/\`; \`UPDATE_DOCS=1 npx vitest run policy/cases\` rewrites it. The tests run
 every example, in a project that has edits, untracked files, a stash and an unmerged branch \`spike\`. Most rules look at
 the disk and git first, so the same command passes where nothing would be lost. [Policy](policy.md) says how to change a
-decision. A *locked* rule cannot be changed; a *root* rule holds in the \`root\` context too.
+decision. A _locked_ rule cannot be changed; a _root_ rule holds in the \`root\` context too.
 
 ## What no static check can see
 
