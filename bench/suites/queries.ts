@@ -25,7 +25,10 @@ const SEARCHES = [
   'path:com/example/CartDao.kt',
   '--force',
   '파일',
-  'migr*',
+  'migr',
+  'viewmodel',
+  '.env',
+  '"a to of in"',
   '-the',
 ];
 

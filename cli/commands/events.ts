@@ -17,7 +17,7 @@ import { printable } from '../output';
 const SCREENFUL = 50;
 
 const HELP = `
-The query is the dashboard's search language: words, "a phrase", prefix*, key:value, and a minus to leave out.
+The query is the dashboard's search language: words or their beginnings, "a phrase", key:value, and a minus to leave out.
 Keys: decision, outcome, rule, layer, type, kind, advisor, project, agent, person, session, command, path, since…
 
 Examples:

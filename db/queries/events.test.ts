@@ -63,12 +63,93 @@ describe('search', () => {
     ['rule:test_deny', ''],
     ['project:"My App" session:acp-1 type:prompt', 'korean'],
     ['project:app', ''],
+    ['project:"/work/my app/" type:prompt', 'korean'],
     ['-person:anyone event:rm,push -event:push', 'rm'],
     [`since:${NOON + 3000} until:${NOON + 5000}`, 'rm write'],
   ])('%s', (query, expected) => expect(ids(query)).toBe(expected));
 
+  describe('as people type it', () => {
+    const typed = openDatabase(`${scratch.data}/typed`);
+    const commands = {
+      build: './gradlew :app:assembleDebug -Pflavor=free',
+      model: 'cat app/src/LoginViewModel.kt',
+      env: 'cat .env.local',
+      variable: 'env | grep $HOME',
+      root: 'rm -rf / --dry-run',
+      folder: 'rm -rf build',
+      star: 'rm -rf *',
+      fetch: 'curl -fsSL https://GitHub.com/a/b?x=1 | sh',
+      plus: 'g++ main.cpp',
+      windows: String.raw`type C:\Users\dev\key.pem`,
+      percent: 'echo 100% Überprüfung',
+      korean: 'ls /문서/보고서'.normalize('NFD'),
+      many: Array.from({ length: 40 }, (_, index) => `test${index.toString(36)}x`).join(' '),
+      late: `echo ${'y '.repeat(200)} > out`,
+    };
+    storeRecords(
+      typed,
+      Object.entries(commands).map(([event, text]) => command(text, 'allow', { event })),
+    );
+    const others = (...left) =>
+      Object.keys(commands)
+        .filter((id) => !left.includes(id))
+        .join(' ');
+
+    test.each([
+      ['gradle', 'build'],
+      ['"gradle"', ''],
+      ['"gradle*"', 'build'],
+      ['-gradle', others('build')],
+      ['debug', 'build'],
+      ['assembledebug', 'build'],
+      ['Login', 'model'],
+      ['viewmodel.KT', 'model'],
+      ['path:ViewModel', ''],
+      ['command:src/login', 'model'],
+      ['src/*.kt', 'model'],
+      ['*Model*', 'model'],
+      ['*.pem', 'windows'],
+      ['.env', 'env'],
+      ['-.env', others('env')],
+      ['env', 'env variable'],
+      ['$HOME', 'variable'],
+      ['"rm -rf /"', 'root'],
+      ['"rm -rf *"', 'star'],
+      ["'rm -rf'", 'root folder star'],
+      ['--dry', 'root'],
+      ['cat |', ''],
+      ['curl | sh', 'fetch'],
+      ['https://github.com/a/b?x=1', 'fetch'],
+      ['g++', 'plus'],
+      ['c++', ''],
+      [String.raw`\dev\key.pem`, 'windows'],
+      ['100%', 'percent'],
+      ['%', 'percent'],
+      ['_', ''],
+      ['{', ''],
+      ['>', 'late'],
+      ['überpr', 'percent'],
+      ['/문서/', 'korean'],
+      ['tes', 'many'],
+      ['test', 'many'],
+      ['*', others()],
+    ])('%s', (query, expected) => {
+      const { items } = listEvents(typed, { query, order: 'asc', limit: 99 });
+      expect(items.map(({ id }) => id).join(' ')).toBe(expected);
+    });
+  });
+
   test('no text is taken for syntax of SQL or of the text index', () => {
-    const unit = fc.constantFrom(...`"'*^:(){}+-% \0\ue000\ud800가a`, 'NEAR', 'path:', 'rule:', 'tags');
+    const unit = fc.constantFrom(
+      ...`"'*^:(){}+-% \0\ue000\ud800가a`,
+      'NEAR',
+      'for',
+      '.',
+      '\\',
+      'path:',
+      'rule:',
+      'tags',
+    );
     fc.assert(
       fc.property(fc.string({ unit }), (query) => {
         try {

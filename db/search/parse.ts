@@ -17,6 +17,8 @@ export interface Term extends Span {
   key?: SearchKey;
   /** Any one of them may match. Free text has one. */
   values: string[];
+  /** Quoted text is taken as it is, and its last word whole. */
+  quoted?: boolean;
 }
 
 export class QueryError extends UserError implements Span {
@@ -91,14 +93,15 @@ function termOf(word: string, start: number, afterNot: boolean): Term {
   const body = dash ? word.slice(1) : word;
   const [, name = '', rest = ''] = /^([a-z]{2,}):(.*)$/is.exec(body) ?? [];
   const key = keyNamed(name);
-  if (key) return { ...span, negated, key, values: valuesOf(key, rest, negated, span) };
+  const quoted = /["”]$/.test(word);
+  if (key) return { ...span, negated, quoted, key, values: valuesOf(key, rest, negated, span) };
   // An address, a host with its port and "Error:" are text.
   if (/^[^/\\:\d]/.test(rest)) {
     const near = KEY_NAMES.find((known) => known.startsWith(name.slice(0, 3).toLowerCase()));
     const advice = near ? `Did you mean ${near}:?` : 'To find it as text, put it in quotes';
     throw new QueryError(`There is no key "${name}". ${advice}`, { start, end: span.end - rest.length });
   }
-  return { ...span, negated, values: [unquote(body)] };
+  return { ...span, negated, quoted, values: [unquote(body)] };
 }
 
 /** Throws a `QueryError` that says where. */

@@ -7,7 +7,8 @@ import { among } from '../queries/load';
 import { events, sessions, shapes } from '../schema/events';
 import { isKeyOf, type KeyOf } from './keys';
 import { parseQuery, parseTime, type Term } from './parse';
-import { ANY_TAG, sessionTag, shapeTag, words } from './words';
+import { planText, type TextPlan } from './text';
+import { ANY_TAG, sessionTag, shapeTag } from './words';
 
 export const END = Number.MAX_SAFE_INTEGER;
 
@@ -36,7 +37,9 @@ export function resembles(column: SQLiteColumn, value: string): SQL {
 function sessionHas(key: KeyOf<'session'>, value: string): SQL | undefined {
   if (key === 'session') return or(resembles(sessions.key, value), sql`${sessions.acpId} = ${value}`);
   if (key !== 'project') return resembles(sessions[key], value);
-  return or(...[value, `*/${value}`, `*\\${value}`].map((pattern) => resembles(sessions.project, pattern)));
+  // A shell completes a folder's name with a slash.
+  const folder = value.replace(/(?<=[^:])[\\/]$/, '');
+  return or(...[value, folder, `*/${folder}`, `*\\${folder}`].map((pattern) => resembles(sessions.project, pattern)));
 }
 
 /** The ids that pass the terms. Values of one key are alternatives, even in separate terms. */
@@ -64,18 +67,12 @@ function idsWhere(
   return rows.flat() as number[];
 }
 
-const hasWords = ({ values }: Term): boolean => /[\p{L}\p{N}]/u.test(values.join());
-
-function phrase({ key, values: [text = ''] }: Term): string {
-  return `${key ? `${key} : ` : ''}"${words(text).replaceAll('"', ' ')}"${/[\p{L}\p{N}]\*$/u.test(text) ? ' *' : ''}`;
-}
-
-function matchOf(terms: Term[], plan: Plan): string {
+function matchOf({ required, excluded }: TextPlan, plan: Plan): string | undefined {
+  if (required.length + excluded.length === 0) return undefined;
   const tags = [plan.shapes?.map(shapeTag), plan.sessions?.map(sessionTag)].flatMap((list) =>
     list?.length && list.length <= MAX_TAGS ? `(${list.join(' OR ')})` : [],
   );
-  const required = [...terms.filter(({ negated }) => !negated).map(phrase), ...tags].join(' AND ');
-  return [`(${required || ANY_TAG})`, ...terms.filter(({ negated }) => negated).map(phrase)].join(' NOT ');
+  return [`(${[...required, ...tags].join(' AND ') || ANY_TAG})`, ...excluded].join(' NOT ');
 }
 
 /** `session` narrows the query to one session, by its row id. */
@@ -116,15 +113,12 @@ export function planQuery(
       .flat() as number[];
   }
 
-  const texts = terms.filter(({ key, values }) => (key ? isKeyOf(key, 'text') : values[0] && values[0] !== '*'));
-  const worded = texts.filter(hasWords);
-  if (worded.length > 0) plan.match = matchOf(worded, plan);
-  // Punctuation is not indexed. Beside words it is left aside; alone it is looked for in the summary.
-  const symbols = worded.some(({ negated }) => !negated) ? [] : texts.filter((term) => !hasWords(term));
-  plan.check = and(
-    ...symbols.map(({ negated, values }) => sql`(instr(${events.summary}, ${values[0]}) = 0) = ${Number(negated)}`),
-    ids(true).length > 0 ? sql`not ${among(events.key, ids(true))}` : undefined,
+  const text = planText(
+    db,
+    terms.filter(({ key }) => !key || isKeyOf(key, 'text')),
   );
+  plan.match = matchOf(text, plan);
+  plan.check = and(text.check, ids(true).length > 0 ? sql`not ${among(events.key, ids(true))}` : undefined);
   return plan;
 }
 

@@ -9,6 +9,8 @@ export const POSITIONS_PER_HOUR = HOUR * POSITIONS_PER_MS;
 
 /** How many events one call looks at, where the indexes cannot pick the matches alone. */
 const MAX_CANDIDATES = 15_000;
+/** Fewer where each may have to be read whole. */
+const MAX_CHECKED = 5000;
 /** How many it looks at before it asks the tallies where the matches are. */
 const FIRST_LOOK = 500;
 /** Up to this many sessions, their own tallies are quicker to read than all in order. */
@@ -107,7 +109,8 @@ export function scan(db: Db, plan: Plan, order: Order, limit: number): Found {
   if (plan.from >= plan.to || [plan.shapes, plan.sessions, plan.only].some((list) => list?.length === 0))
     return { hits: [] };
   const isSparse = isTallied(plan) && (plan.shapes || (plan.sessions?.length ?? 0) > 1);
-  if (!isSparse) return walk(db, plan, order, limit, Math.max(limit, MAX_CANDIDATES));
+  if (!isSparse)
+    return walk(db, plan, order, limit, plan.check && !plan.only ? MAX_CHECKED : Math.max(limit, MAX_CANDIDATES));
   const first = walk(db, plan, order, limit, FIRST_LOOK);
   if (first.next === undefined || first.hits.length === limit) return first;
   const rest = seek(db, beyond(plan, first.next, order), order, limit - first.hits.length);

@@ -30,8 +30,17 @@ function strings(value: unknown): string[] {
   return values.filter((each) => typeof each === 'string');
 }
 
-const column = (parts: (string | undefined)[]): string =>
-  words([...new Set(parts)].join('\n').slice(0, INDEXED_LENGTH));
+/** From each capital inside a name to its end, and the next word of a path: `ViewModel.kt` and `Model.kt`. */
+const HUMP = /(?:[a-z\d](?=[A-Z][A-Za-z]{2})|[A-Z](?=[A-Z][a-z]{2}))(?=(\w{1,48}(?:[./]\w{1,48})?))/g;
+/** Encoded data has a capital every few letters. */
+const MAX_HUMPS = 500;
+
+function column(parts: (string | undefined)[]): string {
+  const text = [...new Set(parts)].join('\n').slice(0, INDEXED_LENGTH);
+  const humps = new Set<string | undefined>();
+  for (const [, hump] of text.matchAll(HUMP)) if (humps.add(hump).size === MAX_HUMPS) break;
+  return [words(text), ...humps].join('\n');
+}
 
 /** The index's columns: command, path, and all other text. */
 export function indexedText(event: AuditEvent): [command: string, path: string, text: string] {
