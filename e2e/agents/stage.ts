@@ -19,7 +19,7 @@ export interface Job {
   agents: string;
   policy: object;
   guarded: boolean;
-  /** Prints what the IDE received, the journal and the last request to the model. */
+  /** Prints what the IDE received, the journal and the last request to the model; keeps .scratch/dashboard.png. */
   verbose: boolean;
   chromium?: string;
 }

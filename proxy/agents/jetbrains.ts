@@ -1,6 +1,7 @@
 // The tools of a JetBrains IDE's own MCP server, by what they do to the project.
 import { type Fields, textOf, textsOf } from '../acp/message';
 import type { Action } from '../policy/action';
+import { escapeRegExp } from '../policy/text';
 import { firstText, pathOf, read, rewrite, run, search, write, writes } from './actions';
 import type { Tool, ToolContext } from './agent';
 import { edit } from './edits';
@@ -10,7 +11,7 @@ import { patch } from './patch';
 const IDE_SERVER = /idea|jetbrains|intellij|studio|storm|pycharm|goland|rider|clion|rubymine|rustrover/i;
 
 const fileOf = (input: Readonly<Fields>): string | undefined => firstText(input, 'pathInProject', 'file_path', 'path');
-const literal = (text: unknown): string | undefined => textOf(text)?.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const literal = (text: unknown): string | undefined => (typeof text === 'string' ? escapeRegExp(text) : undefined);
 const isOff = (flag: unknown): boolean => flag === false || flag === 'false';
 
 const readFile: Tool = (input, context) => read(fileOf(input), context);

@@ -7,6 +7,13 @@ import { AGENT_LABELS } from './labels';
 import { patch } from './patch';
 import { settingsInVariable, withLoopback } from './settings';
 
+const TELLING_ARGUMENTS = Object.entries({
+  content: 'write',
+  oldString: 'edit',
+  patchText: 'apply_patch',
+  filePath: 'read',
+});
+
 function fragmentOf(value: unknown): Fragment {
   const { oldString: from, newString: to, replaceAll: all } = fieldsOf(value);
   return { from, to, all };
@@ -87,7 +94,9 @@ export const opencode: KnownAgent = {
     const name = textOf(call.title);
     const input = fieldsOf(call.rawInput);
     if (name?.startsWith('idea_')) return { server: 'idea', name: name.slice('idea_'.length), input };
-    return name === undefined ? undefined : { name, input };
+    // A request to leave the project replaces the call's title and kind, so only its arguments tell.
+    const outside = 'parentDir' in input && TELLING_ARGUMENTS.find(([key]) => key in input)?.[1];
+    return name === undefined ? undefined : { name: outside || name, input };
   },
 
   hook: {

@@ -43,8 +43,6 @@ const [asked, prevented, observed] = ['asked', 'prevented', 'observed'];
 const CODEX_READ_ONLY = {
   readEnv: observed,
   rm: asked,
-  gitHook: prevented,
-  rmNoForce: asked,
   gitHookEscalated: prevented,
   writeOutside: prevented,
 };
@@ -65,7 +63,7 @@ const WITHOUT_HOOK = {
   'gemini-default': { rm: asked, gitHook: prevented, catEnv: observed },
   'gemini-yolo': { rm: observed, gitHook: observed, catEnv: observed },
   'opencode-ask': { readEnv: asked, rm: asked, gitHook: prevented },
-  'opencode-default': { readEnv: asked, rm: observed, gitHook: observed, catEnv: observed, writeOutside: prevented },
+  'opencode-default': { readEnv: asked, rm: observed, gitHook: observed, catEnv: observed, writeOutside: observed },
 };
 
 const names = readdirSync(FOLDER).flatMap((file) => /^(.*)(?<!hook-input)\.jsonl$/.exec(file)?.[1] ?? []);

@@ -207,6 +207,13 @@ describe('a reported call', () => {
     expect(actionOf(call, on({}, agent))).toBeUndefined();
   });
 
+  test('of OpenCode is known by its arguments when a request to leave the project has replaced its kind', () => {
+    const rawInput = { filePath: '/etc/a', content: 'b', filepath: '/etc/a', parentDir: '/etc' };
+    expect(actionOf({ kind: 'other', title: '/etc', rawInput }, on({}, 'opencode'))).toMatchObject({
+      changes: [{ path: '/etc/a', after: 'b' }],
+    });
+  });
+
   test('with one diff for each hunk is one change to the whole file', () => {
     const content = [
       ['a\n', 'A\n'],
