@@ -294,6 +294,7 @@ describe('the analysis', () => {
     ['nesting', `echo ${'$(echo '.repeat(33)}${')'.repeat(33)}`],
     ['deep nesting', `${'( '.repeat(5000)}ls${' )'.repeat(5000)}`],
     ['wrappers', `${'sudo '.repeat(40)}ls`],
+    ['folders', 'cd a; '.repeat(20_000)],
     ['braces', `echo ${'{a,b}'.repeat(40)}`],
     ['doubling', `a=aaaa; ${'a=$a$a; '.repeat(40)}`],
   ])('past the limit of %s it asks', (_name, command) =>

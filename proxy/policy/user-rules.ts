@@ -39,7 +39,7 @@ export function judgeByPaths(effect: Effect, rules: PathRule[], roots: string[],
       decision: rule[access] ?? 'deny',
       target: path,
       what: `${effect.kind}s ${look.show(path)}, which matches ${rule.pattern}`,
-      advice: rule.reason ?? ruleById('policy.path')?.reason ?? '',
+      advice: rule.reason || (ruleById('policy.path')?.reason ?? ''),
     };
   };
   const objectTo = (path: string): Objection | undefined => {
@@ -70,6 +70,6 @@ export function judgeByCommands(source: Invocation, rules: ProjectPolicy['comman
   );
   if (!rule) return undefined;
   const target = [rule.program, ...rule.args].join(' ');
-  const advice = rule.reason ?? 'The policy has a rule for this command.';
+  const advice = rule.reason || 'The policy has a rule for this command.';
   return { rule: rule.id, decision: rule.decision, target, what: `runs ${target}`, advice, source };
 }

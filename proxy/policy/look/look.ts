@@ -6,8 +6,8 @@ import type { Disk, Kind } from './disk';
 
 const LOOK_MS = 3000;
 const MAX_LINKS = 40;
-/** No system opens a longer path, and resolving one would take time in the square of its length. */
-const MAX_PATH = 32_768;
+/** Linux opens no longer path, and resolving one takes time in the square of its length. */
+const MAX_PATH = 4096;
 
 /** The disk is unknown, git failed, or time ran out. */
 export class CannotLook extends Error {}

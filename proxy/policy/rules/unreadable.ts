@@ -26,7 +26,7 @@ export const unreadable = family('What cannot be read', [
     decision: 'ask',
     summary: 'Shell that does not parse',
     reason: 'Check the quotes and brackets, or split it into simpler commands.',
-    examples: { stops: ['echo "unclosed'], passes: ['echo "closed"'] },
+    examples: { stops: ['echo "unclosed'], passes: ['echo "closed"', 'git commit -m "A message that was cut o'] },
   },
   {
     id: 'shell.too-complex',

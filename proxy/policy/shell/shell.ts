@@ -1,6 +1,6 @@
 // The analysis of one command line: it collects the effects, hands each simple command to its program's entry, and
 // keeps the work within its limits.
-import { type Function as FunctionNode, parse } from 'unbash';
+import { type Function as FunctionNode, type ParsedScript, parse } from 'unbash';
 import type { Analysis } from '../analysis';
 import type { Effect, Invocation } from '../effects/effect';
 import { CannotLook, type Look } from '../look/look';
@@ -22,6 +22,14 @@ const MAX_STEPS = 300_000;
 /** Text that is parsed again, by `eval` and its like, counts as a step for each so many characters. */
 const CHARACTERS_A_STEP = 32;
 const SYSTEM_PROGRAM = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/)?[^/\\]+$/;
+
+/** A commit message that was cut off before its closing quote is still only text. What it substitutes is judged. */
+function withMessageClosed(code: string, { errors = [] }: ParsedScript): string | undefined {
+  const [error] = errors;
+  if (errors.length !== 1 || error?.message !== 'unterminated double quote') return undefined;
+  const isMessage = /\bgit commit(?: -[\w-]+)* -a?m $/.test(code.slice(Math.max(0, error.pos - 80), error.pos));
+  return isMessage ? `${code}"` : undefined;
+}
 
 export class Shell {
   readonly analysis: Analysis = { effects: [], invocations: [], readOnly: true };
@@ -102,7 +110,8 @@ export class Shell {
     const tree = parse(code);
     if (tree.errors?.length && isPowerShell(code, this.look.world.platform))
       return readWindows(this, code, 'powershell', state);
-    return new Walk(this, code).script(tree, [state], stdin);
+    const closed = tree.errors?.length ? withMessageClosed(code, tree) : undefined;
+    return new Walk(this, closed ?? code).script(closed ? parse(closed) : tree, [state], stdin);
   }
 
   /** Follows one simple command whose words are expanded. */
@@ -115,7 +124,7 @@ export class Shell {
   ): Outcome {
     const [word, ...args] = argv;
     if (word === undefined) return { ok: [state], failed: [], output: silence };
-    this.spend(1 + args.length / CHARACTERS_A_STEP);
+    this.spend(1 + (args.length + state.cwd.length) / CHARACTERS_A_STEP);
     const [path = word] = word.includes(GLOB) ? this.files.expand(word, state, false) : [];
     const call = new Call(this, programName(literal(path)), args, text, state, stdin);
     this.analysis.invocations.push(call);
