@@ -11,7 +11,7 @@ import { touchesData } from './self';
 const AGENT_IGNORE_FILES = ['.aiexclude', '.aiignore'];
 
 /** Why the agent should not see this file, going by its name and then by its content. */
-export function judgeDisclosure(path: string, look: Look): Finding | undefined {
+function judgeDisclosure(path: string, look: Look): Finding | undefined {
   const data = touchesData(path, false, look);
   if (data) return data;
   const name = look.fromHome(path);

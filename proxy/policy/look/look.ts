@@ -100,11 +100,11 @@ export class Look {
     return topOf(path) ? path : join(from, path);
   }
 
-  /** Resolves `..` and symlinks as the kernel does, one name at a time, also where the end does not exist. */
+  /** Resolves `..` and symlinks as the kernel does, also where the end does not exist. `from` is resolved already. */
   resolve(spelled: string, from: string, followLast: boolean = true): string {
     const path = this.absolute(spelled, from);
     if (path.length > MAX_PATH) throw new CannotLook('a path is too long');
-    let at = topOf(path) ?? '/';
+    let at = isWithin(path, from) ? from : (topOf(path) ?? '/');
     const rest = path.slice(at.length).split('/').reverse();
     for (let links = 0, name = rest.pop(); name !== undefined; name = rest.pop()) {
       if (name === '' || name === '.') continue;
