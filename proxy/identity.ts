@@ -15,10 +15,19 @@ function accountName(): string | undefined {
   }
 }
 
-const PROCESS_ID = `${Date.now().toString(36)}${randomBytes(5).toString('hex')}`;
+/** Whether one of this user's processes has the id. */
+export function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+const PROCESS_ID = `${Date.now().toString(36).padStart(9, '0')}-${randomBytes(5).toString('hex')}`;
 let issued = 0;
 
-/** Ids of one process share a prefix, which keeps them together in the database's index. */
+/** Ids sort by the age of their process and share its prefix, which keeps them together in the database's index. */
 export function newId(): string {
   return `${PROCESS_ID}-${(issued++).toString(36)}`;
 }

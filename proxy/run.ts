@@ -1,17 +1,16 @@
 // The life of a proxy: start the agent as early as possible, relay until it ends, leave nothing behind.
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { agentName, recognise } from './agents/recognise';
+import type { SessionInfo } from './audit/schema';
 import { withNodeOnPath, withoutOwnSecrets } from './environment';
 import type { Extension, Running } from './extension';
 import { dataFolder, privateFolder } from './home';
 import { judgeAllowLists } from './policy/allow-lists';
 import { watchPolicy } from './policy/file';
-import { startAgent } from './relay/agent-process';
+import type { Policy } from './policy/schema';
+import { type AgentProcess, startAgent } from './relay/agent-process';
 import { handOver, type Launch, statusOf } from './relay/child';
 import { runtimeOf } from './sandbox/settings';
-
-/** How long output may stay open after the agent's whole tree has gone. */
-const LAST_WORDS_MS = 1000;
 
 interface RunOptions {
   argv: string[];
@@ -22,59 +21,78 @@ interface RunOptions {
 
 /** Gives the agent's exit status. */
 export async function run({ argv, agent: declared, root }: RunOptions): Promise<number> {
-  const launch: Launch = { argv, env: withNodeOnPath(withoutOwnSecrets(process.env), argv[0] ?? '') };
+  let launch: Launch = { argv, env: withNodeOnPath(withoutOwnSecrets(process.env), argv[0] ?? '') };
   // Terminal login: the IDE runs the same command for the user to talk to.
   if (process.stdin.isTTY && process.stdout.isTTY) return handOver(launch);
 
   let running: Running | undefined;
   const folder = privateFolder(dataFolder());
-  const live = watchPolicy(folder, (fault) => {
-    const text = `${fault} The last good policy stays in force.`;
-    console.error(`acp-guard: ${text}`);
-    running?.conversation.notice(running.conversation.current, 'bad-policy', text);
-    running?.chat.tell(running.conversation.current, { text });
-  });
-  const policy = () => live.current;
+  const live = watchPolicy(folder, (fault) => reportBadPolicy(fault, running));
+  const policy = (): Policy => live.current;
+  const known = recognise(argv, declared);
   const info = { agent: agentName(argv, declared), command: argv };
-  const extensions: Extension[] = [];
+  await admit(info, folder, policy());
 
-  const use = { kind: 'setting', setting: 'agent', value: info.agent } as const;
-  if (judgeAllowLists(use, policy())) await (await import('./agents/admit')).admit(use, info, folder, policy);
-
+  const hook = known && (await (await import('./agents/install')).installHook(known, launch));
+  const extensions: Extension[] = hook ? [hook] : [];
   try {
-    const known = recognise(argv, declared);
-    const hook = known && (await (await import('./agents/install')).installHook(known, launch));
-    if (hook) extensions.push(hook);
+    launch = hook?.launch ?? launch;
     if (runtimeOf(policy()) !== 'off' || policy().preset === 'strict') {
       const { enclose } = await import('./sandbox/enclose');
-      extensions.push(
-        await enclose({
-          launch: hook?.launch ?? launch,
-          policy: policy(),
-          dataFolder: folder,
-          agent: known,
-          hookPort: hook?.port,
-        }),
-      );
+      const sandbox = await enclose({
+        launch,
+        policy: policy(),
+        dataFolder: folder,
+        agent: known,
+        hookPort: hook?.port,
+      });
+      extensions.push(sandbox);
+      launch = sandbox.launch;
     }
-    const agent = await startAgent(extensions.at(-1)?.launch ?? launch);
-    const [{ connect }, { restrict }] = await Promise.all([import('./connect'), import('./agents/restrictions')]);
-    // First, so that the hook never sees what the allow-lists refuse.
-    extensions.unshift({ launch, attach: restrict });
+    const agent = await startAgent(launch);
+    // The rest of the proxy loads while the agent starts.
+    const { connect } = await import('./connect');
     running = connect({ folder, policy, info, context: root ? 'root' : 'user', agent, extensions });
-    const ended = running.relay.start();
-    void ended.client.then(agent.dismiss);
-    process.stdout.on('error', agent.dismiss);
-
-    const exit = await agent.exited;
-    while (!(await Promise.race([ended.agent.then(() => true), sleep(LAST_WORDS_MS, false)]))) {
-      if (!process.stdout.writableNeedDrain) break;
-    }
-    running.conversation.end(exit);
-    await running.trail.close();
-    await new Promise((resolve) => process.stdout.write('', resolve));
-    return statusOf(exit);
+    return await relayToEnd(running, agent);
   } finally {
     for (const extension of extensions.toReversed()) await extension.close?.();
   }
+}
+
+/** An agent that the policy does not list is never started, unless the preset or an exception lets it pass. */
+async function admit(info: SessionInfo & { agent: string }, folder: string, policy: Policy): Promise<void> {
+  const action = { kind: 'setting', setting: 'agent', value: info.agent } as const;
+  if (!judgeAllowLists(action, policy)) return;
+  const { guardAlone } = await import('./guard/alone');
+  await guardAlone({ folder, policy, context: 'user', info: { source: 'live', ...info }, gate: 'setting', action });
+}
+
+async function relayToEnd({ relay, conversation, trail }: Running, agent: AgentProcess): Promise<number> {
+  const ended = relay.start();
+  void ended.client.then(() => {
+    conversation.cancelAll();
+    agent.dismiss(() => relay.client.waiting.size > 0);
+  });
+  void ended.agent.then(() => agent.dismiss());
+  process.stdout.on('error', () => agent.dismiss());
+
+  const exit = await agent.exited;
+  // An IDE may read the agent's last words as slowly as it likes, unless it also says to stop.
+  await Promise.race([ended.agent, agent.lastWords(), agent.stopped]);
+  conversation.cancelAll();
+  // What was called off is recorded before the sessions' ends.
+  await setImmediate();
+  conversation.end(exit);
+  await trail.close();
+  await Promise.race([new Promise((resolve) => process.stdout.write('', resolve)), agent.stopped]);
+  return statusOf(exit);
+}
+
+function reportBadPolicy(fault: string, running: Running | undefined): void {
+  const text = `${fault} The last good policy stays in force.`;
+  console.error(`acp-guard: ${text}`);
+  if (!running) return;
+  const { conversation, chat } = running;
+  conversation.notice(conversation.current, 'bad-policy', text);
+  chat.tell(conversation.current, { text });
 }

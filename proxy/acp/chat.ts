@@ -1,13 +1,14 @@
 // What the guard itself says to the user, in the IDE's chat.
 import { eventLink } from '../audit/destination';
 import type { Answer } from '../audit/schema';
-import type { Question, User } from '../guard/guard';
+import type { Line, Question, User } from '../guard/attempt';
 import type { Action } from '../policy/action';
 import type { Peer } from '../relay/peer';
-import type { Conversation, Listener } from './conversation';
+import type { Conversation } from './conversation';
 import { type Fields, fieldsOf } from './message';
 import { answerIn } from './requests';
 import type { Session } from './session';
+import type { Listener } from './sessions';
 import { markdownCode, markdownText, oneLine, summarise } from './wording';
 
 const OPTIONS = [
@@ -26,15 +27,6 @@ const TOOL_KINDS: Partial<Record<Action['kind'], string>> = {
 };
 
 const MAX_WAITING_LINES = 20;
-
-export interface Line {
-  /** What happened to the action, such as "blocked". */
-  verb?: string;
-  action?: Action;
-  text: string;
-  /** The event to link to. */
-  event?: string;
-}
 
 export class Chat implements User, Listener {
   /** JetBrains IDEs show no chunk outside a turn, so such lines are said at the start of the next. */
@@ -60,6 +52,7 @@ export class Chat implements User, Listener {
   }
 
   async ask({ session, action, verdict, call, event, signal }: Question): Promise<Answer> {
+    if (signal.aborted) return 'cancelled';
     const { verb, subject } = summarise(action, session.cwd);
     const title = oneLine(`acp-guard: ${verb} ${subject}`);
     const reason = oneLine(verdict.reason, 1000);

@@ -1,56 +1,44 @@
 // Follows the traffic between one IDE and one agent, and turns it into entries. It does no I/O, so that live
 // traffic and imported logs are understood alike.
-import type { Entry, SessionInfo } from '../audit/schema';
 import { blocksText } from './content';
-import { type Fields, fieldsOf, isResponse, listOf, type Message, type Side, textOf, textsOf } from './message';
+import { type Fields, fieldsOf, isResponse, type Message, type Side, textOf, textsOf } from './message';
+import { Output } from './output';
 import { secretsInTransit } from './secrets-in-transit';
-import { Session } from './session';
-import type { TrackedCall } from './tracked-call';
-import { applyContentUpdate, settingsIn, type UpdateSink } from './updates';
+import type { Session } from './session';
+import { Sessions, type SessionsOptions } from './sessions';
+import { applyContentUpdate, outputEntry, settingsIn, type UpdateSink } from './updates';
 
-export interface ConversationOptions {
-  /** What all its sessions have in common. */
-  info: SessionInfo;
-  /** The folder of a session that names none. */
-  launchFolder: string;
-  emit(entry: Entry): void;
+export interface ConversationOptions extends SessionsOptions {
   /** Is told of values that must appear in no record. */
   conceal(value: string, name: string): void;
-  newId(): string;
-  /** The id in records for the agent's session id. */
-  sessionId(acpId: string, cwd: string): string;
-  /** What else is known of a session that is about to be recorded. */
-  describe?(session: Session): SessionInfo;
 }
 
-export interface Listener {
-  sessionStarted?(session: Session): void;
-  turnStarted?(session: Session): void;
-  cancelled?(session: Session): void;
-  turnEnded?(session: Session): void;
-  /** The agent has told more of a tool call, perhaps that it is done. */
-  callChanged?(session: Session, call: TrackedCall): void;
+/** A request of the IDE's that the agent has yet to answer. */
+interface Request {
+  method: unknown;
+  params: Fields;
+  /** The session that it has opened ahead of its answer. */
+  opened?: Session;
+  /** A prompt's event. */
+  turn?: string;
 }
 
 /** Shorter ids, such as `session-1`, come again in unrelated launches. */
 export const UNIQUE_ID_LENGTH = 16;
 
-export class Conversation {
+const makesSession = ({ method }: Request): boolean => method === 'session/new' || method === 'session/fork';
+
+export class Conversation extends Sessions {
   /** The negotiated protocol version. */
   protocol = 1;
   clientCapabilities: Fields = {};
-  /** What each new session starts with. */
-  readonly info: SessionInfo;
-  /** By the agent's id. A subagent's id leads to its parent. */
-  private readonly byAcpId = new Map<unknown, Session>();
-  private latest: Session | undefined;
-  private outside: Session | undefined;
-  private readonly requests = new Map<unknown, Message>();
-  private readonly listeners: Listener[] = [];
+  private readonly requests = new Map<unknown, Request>();
+  /** The parameters of the agent's `terminal/output` requests, by id. */
+  private readonly outputRequests = new Map<unknown, Fields>();
   private readonly sink: UpdateSink;
 
   constructor(private readonly options: ConversationOptions) {
-    this.info = { ...options.info };
+    super(options);
     this.sink = {
       emit: options.emit,
       newId: options.newId,
@@ -60,116 +48,115 @@ export class Conversation {
     };
   }
 
-  listen(listener: Listener): void {
-    this.listeners.push(listener);
-  }
-
-  get sessions(): Session[] {
-    return [...new Set(this.byAcpId.values())];
-  }
-
-  /** The session most recently opened or prompted. Before there is one, a session for the launch itself. */
-  get current(): Session {
-    if (this.latest) return this.latest;
-    this.outside ??= this.start(undefined, {});
-    return this.outside;
-  }
-
   /** The session that the agent means. An id that it made up gets it no new roots. */
   sessionOf(acpId: unknown): Session {
-    return this.byAcpId.get(acpId) ?? this.latest ?? (typeof acpId === 'string' ? this.open(acpId, {}) : this.current);
+    const known = this.byAcpId.get(acpId);
+    if (known) return known;
+    const { sessions } = this;
+    if (typeof acpId !== 'string' || sessions.some(({ turn }) => turn)) return this.current;
+    return this.openAhead(acpId) ?? sessions.at(-1) ?? this.open(acpId, {});
   }
 
   observe(from: Side, message: Message): void {
-    if (isResponse(message)) {
-      const request = from === 'agent' ? this.requests.get(message.id) : undefined;
-      if (!request) return;
-      this.requests.delete(message.id);
-      this.onResponse(request, message);
-    } else if (from === 'client') this.onClientMessage(message);
-    else if (message.method === 'session/update') this.onUpdate(fieldsOf(message.params));
-  }
-
-  /** Records what has changed about a session. */
-  update(session: Session, info: SessionInfo): void {
-    const changed = Object.entries(info).filter(
-      ([key, value]) => value !== undefined && value !== session.info[key as keyof SessionInfo],
-    );
-    if (changed.length === 0) return;
-    const changes: SessionInfo = Object.fromEntries(changed);
-    Object.assign(session.info, changes);
-    this.options.emit({ type: 'session-update', session: session.id, event: this.options.newId(), info: changes });
-  }
-
-  notice(session: Session, code: string, text: string): void {
-    this.options.emit({
-      type: 'notice',
-      session: session.id,
-      event: this.options.newId(),
-      code,
-      level: 'warning',
-      text,
-    });
-  }
-
-  /** The agent has gone. */
-  end(exit: { exitCode?: number; signal?: string } = {}): void {
-    for (const session of [...this.sessions, ...(this.outside ? [this.outside] : [])]) this.close(session, exit);
-  }
-
-  private onClientMessage(message: Message): void {
     const params = fieldsOf(message.params);
+    if (!isResponse(message)) {
+      if (from === 'client') this.onClientMessage(message, params);
+      else this.onAgentMessage(message, params);
+    } else if (from === 'client') this.onClientResponse(message);
+    else this.onAgentResponse(message);
+  }
+
+  private onClientMessage(message: Message, params: Fields): void {
     for (const [name, value] of secretsInTransit(message)) this.options.conceal(value, name);
-    if (message.id !== undefined) this.requests.set(message.id, message);
+    const request: Request = { method: message.method, params };
+    if (message.id !== undefined) this.requests.set(message.id, request);
+    const known = this.byAcpId.get(params.sessionId);
+    const isOpen = known !== undefined && !known.ended;
     switch (message.method) {
       case 'initialize':
         this.clientCapabilities = fieldsOf(params.clientCapabilities ?? params.capabilities);
         this.info.ide = labelOf(params.clientInfo ?? params.info) ?? this.info.ide;
         break;
       case 'session/load':
-      case 'session/resume':
-        this.open(String(params.sessionId), params).replaying =
-          message.method === 'session/load' || !!params.replayFrom;
+      case 'session/resume': {
+        const session = this.open(String(params.sessionId), params);
+        session.replaying = message.method === 'session/load' || !!params.replayFrom;
+        if (!isOpen) request.opened = session;
         break;
-      case 'session/prompt':
-        this.startTurn(this.byAcpId.get(params.sessionId) ?? this.open(String(params.sessionId), {}), params.prompt);
+      }
+      case 'session/prompt': {
+        const acpId = String(params.sessionId);
+        const session = isOpen ? known : (this.openAhead(acpId) ?? this.open(acpId, { cwd: known?.cwd }));
+        request.turn = this.startTurn(session, blocksText(params.prompt, '\n'));
         break;
+      }
       case 'session/cancel':
       case 'session/close':
-        this.cancel(this.byAcpId.get(params.sessionId));
+        this.cancel(known);
         break;
       case '$/cancel_request': {
-        const request = this.requests.get(params.requestId);
-        if (request?.method === 'session/prompt') this.cancel(this.byAcpId.get(fieldsOf(request.params).sessionId));
+        const withdrawn = this.requests.get(params.requestId);
+        if (withdrawn?.turn) this.cancel(this.byAcpId.get(withdrawn.params.sessionId));
       }
     }
   }
 
-  private onResponse(request: Message, response: Message): void {
-    const params = fieldsOf(request.params);
+  /** Opens a session that is still being asked for. An agent may start work in it, or a script prompt it, before then. */
+  private openAhead(acpId: string): Session | undefined {
+    const request = [...this.requests.values()].find((each) => makesSession(each) && !each.opened);
+    if (request) request.opened = this.open(acpId, request.params);
+    return request?.opened;
+  }
+
+  private onAgentResponse(response: Message): void {
+    const request = this.requests.get(response.id);
+    if (!request) return;
+    this.requests.delete(response.id);
+    const { method, params, opened, turn } = request;
     const result = fieldsOf(response.result);
     const session = this.byAcpId.get(params.sessionId);
-    const failed = response.result === undefined;
-    if (request.method === 'session/prompt') {
+    const failed = response.error != null;
+    if (turn) {
       // In v2 the response only accepts the prompt, and the turn ends when the agent goes idle.
-      if (session && (failed || this.protocol < 2)) this.endTurn(session, textOf(result.stopReason) ?? 'error');
-    } else if (failed) return;
-    else if (request.method === 'initialize') {
+      if (session && (failed || this.protocol < 2)) this.endTurn(session, turn, textOf(result.stopReason) ?? 'error');
+    } else if (failed) {
+      if (opened) this.close(opened);
+      else if (session && method === 'session/load') session.replaying = false;
+    } else if (method === 'initialize') {
       if (typeof result.protocolVersion === 'number') this.protocol = result.protocolVersion;
       this.info.protocol = this.protocol;
       this.info.agentVersion = labelOf(result.agentInfo ?? result.info);
-    } else if (request.method === 'session/new' || request.method === 'session/fork') {
-      if (typeof result.sessionId === 'string') this.open(result.sessionId, params, settingsIn(result));
-    } else if (session && request.method === 'session/close') this.close(session, {});
+    } else if (makesSession(request)) {
+      if (opened && opened.info.acpId === result.sessionId) this.update(opened, settingsIn(result));
+      else if (typeof result.sessionId === 'string') this.open(result.sessionId, params, settingsIn(result));
+    } else if (session && (method === 'session/close' || method === 'session/delete')) this.close(session);
     else if (session) {
       const { mode, model } = settingsIn(result);
-      const title = request.method === 'session/set_title' ? textOf(result.title) : undefined;
+      const title = method === 'session/set_title' ? textOf(result.title) : undefined;
       this.update(session, { mode: mode ?? textOf(params.modeId), model: model ?? textOf(params.modelId), title });
     }
   }
 
-  private onUpdate({ sessionId, update: value }: Fields): void {
-    const update = fieldsOf(value);
+  private onAgentMessage({ id, method }: Message, params: Fields): void {
+    if (method === 'session/update') this.onUpdate(params.sessionId, fieldsOf(params.update));
+    else if (method === 'terminal/output') this.outputRequests.set(id, params);
+    else if (method === 'terminal/release') {
+      const session = this.sessionOf(params.sessionId);
+      const left = session.terminals.release(String(params.terminalId));
+      if (left) this.options.emit(outputEntry(session, ...left));
+    }
+  }
+
+  private onClientResponse({ id, result }: Message): void {
+    const params = this.outputRequests.get(id);
+    if (!params) return;
+    this.outputRequests.delete(id);
+    const output = new Output();
+    output.append(textOf(fieldsOf(result).output) ?? '');
+    if (output.text) this.sessionOf(params.sessionId).terminals.set(String(params.terminalId), output);
+  }
+
+  private onUpdate(sessionId: unknown, update: Fields): void {
     const own = this.byAcpId.get(sessionId);
     // A subagent's title, mode and state are not its parent's.
     const session = own?.info.acpId === sessionId ? own : undefined;
@@ -191,71 +178,15 @@ export class Conversation {
         if (session) session.replaying = false;
         break;
       case 'state_update':
-        if (session && update.state === 'idle') this.endTurn(session, textOf(update.stopReason) ?? 'end_turn');
+        if (session && update.state === 'idle') this.endTurns(session, textOf(update.stopReason) ?? 'end_turn');
+        // Work that the agent takes up by itself is not what the user cancelled.
+        else if (session && !session.turn && !session.ended && update.state === 'running') session.cancelled = false;
         break;
       default: {
         const target = own ?? this.sessionOf(sessionId);
         if (!target.replaying) applyContentUpdate(target, update, this.sink);
       }
     }
-  }
-
-  private open(acpId: string, params: Fields, settings: SessionInfo = {}): Session {
-    const previous = this.byAcpId.get(acpId);
-    if (previous) this.close(previous, {});
-    const session = this.start(acpId, params, settings);
-    this.byAcpId.set(acpId, session);
-    this.latest = session;
-    for (const listener of this.listeners) listener.sessionStarted?.(session);
-    return session;
-  }
-
-  private start(acpId: string | undefined, params: Fields, settings: SessionInfo = {}): Session {
-    const { options } = this;
-    const cwd = textOf(params.cwd) ?? options.launchFolder;
-    const mcpServers = listOf(params.mcpServers).flatMap((server) => textOf(fieldsOf(server).name) ?? []);
-    const session = new Session(
-      acpId === undefined ? options.newId() : options.sessionId(acpId, cwd),
-      [cwd, ...textsOf(params.additionalDirectories)],
-      { ...this.info, ...settings, acpId, project: cwd, mcpServers },
-      options.newId,
-    );
-    Object.assign(session.info, options.describe?.(session));
-    options.emit({ type: 'session-start', session: session.id, event: options.newId(), info: { ...session.info } });
-    return session;
-  }
-
-  private close(session: Session, exit: { exitCode?: number; signal?: string }): void {
-    this.endTurn(session, 'interrupted');
-    this.cancel(session);
-    for (const [acpId, each] of this.byAcpId) if (each === session) this.byAcpId.delete(acpId);
-    if (this.latest === session) this.latest = this.sessions.at(-1);
-    this.options.emit({ type: 'session-end', session: session.id, event: this.options.newId(), ...exit });
-  }
-
-  private startTurn(session: Session, prompt: unknown): void {
-    this.latest = session;
-    session.turn = this.options.newId();
-    session.stream = session.plan = undefined;
-    // Some v1 agents are still replaying when they answer `session/load`, so only a prompt ends the replay.
-    session.cancelled = session.replaying = false;
-    this.options.emit({ type: 'prompt', session: session.id, event: session.turn, text: blocksText(prompt, '\n') });
-    for (const listener of this.listeners) listener.turnStarted?.(session);
-  }
-
-  private cancel(session: Session | undefined): void {
-    if (!session) return;
-    session.cancelled = true;
-    for (const listener of this.listeners) listener.cancelled?.(session);
-  }
-
-  private endTurn(session: Session, stopReason: string): void {
-    const event = session.turn;
-    if (event === undefined) return;
-    session.turn = session.stream = undefined;
-    for (const listener of this.listeners) listener.turnEnded?.(session);
-    session.terminals.clear();
-    this.options.emit({ type: 'turn-end', session: session.id, event, stopReason });
   }
 }
 

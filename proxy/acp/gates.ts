@@ -1,11 +1,12 @@
 // The protocol's gates: each turns a request into an action, and the guard's ruling into a reply.
-import type { Guard, Ruling } from '../guard/guard';
+import type { Ruling } from '../guard/attempt';
+import type { Guard } from '../guard/guard';
 import type { Handling, Interceptor, Passage } from '../relay/interceptor';
 import type { Conversation } from './conversation';
 import { failure, fieldsOf, listOf, type Message, textOf } from './message';
 import { answerIn, choose, GATED_METHODS, type ReadFile, type Requested, requested } from './requests';
 import type { Session } from './session';
-import { Output } from './tracked-call';
+import type { Listener } from './sessions';
 import { oneLine, summarise } from './wording';
 
 /** How an agent treats permission requests, where it differs from the usual. */
@@ -28,7 +29,7 @@ interface Forwarded {
 const CANCELLED = { outcome: { outcome: 'cancelled' } };
 const MAX_UNTOLD = 20;
 
-export class Gates implements Interceptor {
+export class Gates implements Interceptor, Listener {
   habits: Habits = {};
   private readonly forwarded = new Map<unknown, Forwarded>();
   private readonly grants = new WeakMap<Session, Set<string>>();
@@ -55,6 +56,15 @@ export class Gates implements Interceptor {
     return message.method === 'session/prompt' ? this.addReasons(message) : undefined;
   };
 
+  /** The agent's own questions that are still open will get no answer. */
+  sessionEnding(ending: Session): void {
+    for (const [id, { session, request, ruling }] of this.forwarded) {
+      if (session !== ending) continue;
+      this.forwarded.delete(id);
+      if (request.gate === 'permission') this.guard.noteAnswer(session, ruling.event, 'cancelled');
+    }
+  }
+
   private handle(message: Message, forwarded: Forwarded): Handling {
     const { session, request, ruling } = forwarded;
     const isPermission = request.gate === 'permission';
@@ -75,12 +85,13 @@ export class Gates implements Interceptor {
   }
 
   private onAnswer(request: Message, response: Message): Handling {
-    if (request.method === 'terminal/output') this.keepOutput(fieldsOf(request.params), response);
     const forwarded = this.forwarded.get(response.id);
     if (!forwarded) return undefined;
     this.forwarded.delete(response.id);
     const { session, ruling } = forwarded;
     if (request.method === 'fs/write_text_file') this.guard.settle(session);
+    const terminalId = textOf(fieldsOf(response.result).terminalId);
+    if (terminalId !== undefined && ruling.call) session.terminals.open(terminalId, ruling.call);
     if (request.method !== 'session/request_permission') return undefined;
 
     const answer = answerIn(request, response);
@@ -98,6 +109,8 @@ export class Gates implements Interceptor {
     if (request.call?.state.kind === 'switch_mode') return undefined;
     if (this.habits.grantsOf) return this.habits.grantsOf(session, request, ruling);
     if (session.info.coverage?.hook === 'active') return undefined;
+    // Of a request that says so little, the proxy cannot tell what "always" would cover.
+    if (request.action.kind === 'tool' && request.action.server === undefined) return undefined;
     const { verb, subject } = summarise(request.action, session.cwd);
     return [request.action.kind === 'write' ? verb : `${verb} ${subject}`];
   }
@@ -106,12 +119,6 @@ export class Gates implements Interceptor {
     const given = this.grants.get(forwarded.session);
     const needed = (given && this.grantsOf(forwarded)) ?? [];
     return needed.length > 0 && needed.every((grant) => given?.has(grant));
-  }
-
-  private keepOutput({ sessionId, terminalId }: Record<string, unknown>, response: Message): void {
-    const output = new Output();
-    output.append(textOf(fieldsOf(response.result).output) ?? '');
-    this.conversation.sessionOf(sessionId).terminals.set(String(terminalId), output);
   }
 
   private addReasons(message: Message): Handling {

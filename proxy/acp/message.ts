@@ -23,13 +23,13 @@ export function isObject(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** JetBrains IDEs take this for a response even when it names a method. */
-export function isResponse(message: Message): boolean {
-  return message.id !== undefined && (message.result !== undefined || message.error !== undefined);
+/** JetBrains IDEs take a `result` or an `error` for a response even beside a method. */
+export function isResponse({ id, method, result, error }: Message): boolean {
+  return id !== undefined && (method === undefined || result !== undefined || error !== undefined);
 }
 
 export function isRequest(message: Message): boolean {
-  return message.id !== undefined && message.method !== undefined && !isResponse(message);
+  return message.id !== undefined && !isResponse(message);
 }
 
 const NO_FIELDS: Readonly<Fields> = Object.freeze({});

@@ -1,10 +1,10 @@
 // Tool calls that passed no gate, or went ahead although one refused them. They can only be judged afterwards.
 import type { Entry } from '../audit/schema';
 import type { Action, Decision, Judgement } from '../policy/action';
-import type { Listener } from './conversation';
 import { actionOfCall, type ReadFile } from './requests';
 import type { Session } from './session';
-import type { ActionEntry, TrackedCall } from './tracked-call';
+import type { Listener } from './sessions';
+import { type ActionEntry, actionEntry, type TrackedCall } from './tracked-call';
 
 export interface ReportOptions {
   judge(session: Session, action: Action): Judgement;
@@ -21,6 +21,15 @@ interface Look {
 
 const GRAVITY: Record<Decision, number> = { allow: 0, ask: 1, deny: 2 };
 
+/** A gate that let only a read or a nameless tool pass may have seen a mere part of the call. */
+function isGated({ judged }: TrackedCall): boolean {
+  if (!judged) return false;
+  const { gate, action } = judged.entry;
+  const mayBePart =
+    (gate === 'fs' && action.kind === 'read') || (gate === 'permission' && action.kind === 'tool' && !action.server);
+  return !(judged.ruling.allowed && mayBePart);
+}
+
 export class Reports implements Listener {
   /** The disk may have changed by the time a call ends, so calls are also judged as they are announced. */
   private readonly earlyLooks = new WeakMap<TrackedCall, Look & { key: string }>();
@@ -36,12 +45,14 @@ export class Reports implements Listener {
 
   callChanged(session: Session, call: TrackedCall): void {
     if (call.done) this.conclude(session, call, call.state.status === 'completed');
-    else if (!call.judged && session.info.coverage?.hook !== 'active') this.look(session, call);
+    else if (!isGated(call) && session.info.coverage?.hook !== 'active') this.look(session, call);
   }
 
   turnEnded(session: Session): void {
     for (const call of session.calls.values()) {
-      if (call.state.status === 'in_progress' && !call.judged) this.conclude(session, call, true);
+      // An agent that gives its calls no status only ever announces them.
+      const hasRun = call.reported && (call.state.status ?? 'in_progress') === 'in_progress';
+      if (hasRun && !call.judged) this.conclude(session, call, true);
     }
   }
 
@@ -59,7 +70,7 @@ export class Reports implements Listener {
 
   private conclude(session: Session, call: TrackedCall, completed: boolean): void {
     if (this.concluded.has(call)) return;
-    const entry = call.judged ? this.overruled(call, completed) : this.ungated(session, call, completed);
+    const entry = isGated(call) ? this.overruled(call, completed) : this.ungated(session, call, completed);
     this.earlyLooks.delete(call);
     if (!entry) return;
     this.options.emit(entry);
@@ -71,23 +82,14 @@ export class Reports implements Listener {
     const look = this.look(session, call);
     if (!look) return undefined;
     const { action, judgement } = look;
-    const { verdict, effects } = judgement;
+    if (action.kind === call.judged?.entry.action.kind) return undefined;
+    const { verdict } = judgement;
     call.noteJudgement(judgement);
     // A command that failed may have done its work first. A file tool that failed did nothing.
     const ran = completed || (action.kind === 'command' && call.state.status === 'failed');
     const outcome = verdict.decision === 'allow' ? 'allowed' : ran ? 'observed' : 'prevented';
     const layer = outcome === 'prevented' ? 'agent' : 'rule';
-    return {
-      type: 'action',
-      session: session.id,
-      event: call.event,
-      gate: 'report',
-      action,
-      verdict,
-      effects,
-      layer,
-      outcome,
-    };
+    return { ...actionEntry(session, call.event, 'report', action, judgement), layer, outcome };
   }
 
   private overruled({ judged }: TrackedCall, completed: boolean): ActionEntry | undefined {

@@ -69,23 +69,25 @@ function terminalAction(params: Fields): Action {
 function permission(params: Fields, session: Session, readFile: ReadFile): Requested {
   const subject = fieldsOf(params.subject);
   const update = fieldsOf(params.toolCall ?? subject.toolCall);
-  const id = textOf(update.toolCallId ?? subject.toolCallId);
-  let call = id === undefined ? undefined : session.call(id);
-  if (call && id !== undefined) {
-    // Some agents give every request the same id. What they asked before says nothing of what they ask now.
-    const describesAnother = call.reported
-      ? update.kind && update.kind !== call.state.kind
-      : Object.keys(update).length > 1;
-    if (call.justAsked && describesAnother) call = session.newCall(id);
-    call.merge({ ...update, status: undefined });
-    call.justAsked = true;
-  }
+  const call = callAskedAbout({ toolCallId: subject.toolCallId, ...update }, session);
   const action: Action | undefined =
     subject.type === 'command'
       ? { kind: 'command', command: required(subject.command, 'command'), cwd: textOf(subject.cwd) }
-      : call && actionOfCall(call, session, readFile);
-  const name = textOf(call?.state.name ?? params.title ?? call?.state.title) ?? 'unnamed tool';
+      : actionOfCall(call, session, readFile);
+  const name = textOf(call.state.name ?? params.title ?? call.state.title) ?? 'unnamed tool';
   return { gate: 'permission', call, action: action ?? { kind: 'tool', name } };
+}
+
+function callAskedAbout({ toolCallId, ...details }: Fields, session: Session): TrackedCall {
+  const id = toolCallId == null ? undefined : String(toolCallId);
+  let call = id === undefined ? session.newUnreportedCall() : session.call(id);
+  // Some agents give every request the same id. What they asked before says nothing of what they ask now.
+  const wasAsked = call.justAsked || call.judged?.gates.has('permission');
+  const isAnother = call.reported ? call.differsFrom(details) : Object.keys(details).length > 0;
+  if (id !== undefined && wasAsked && isAnother) call = session.newCall(id);
+  call.merge({ ...details, status: undefined });
+  call.justAsked = id !== undefined;
+  return call;
 }
 
 const ANSWERS = new Map<unknown, Answer>([

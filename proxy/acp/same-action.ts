@@ -46,9 +46,11 @@ const RECENT_CALLS = 32;
 /** The unfinished tool call that an `fs/*` or `terminal/*` request, which names none, is a part of. */
 export function callBehind(action: Action, session: Session): TrackedCall | undefined {
   const [subject] = subjectsOf(action, session.cwd);
-  const open = [...session.calls.values()].filter((call) => !call.done).slice(-RECENT_CALLS);
+  const open = [...session.calls.values()].filter((call) => !call.done && !call.stale).slice(-RECENT_CALLS);
   return open.findLast((call) => {
-    const own = call.judged?.entry.action ?? actionOfCall(call, session, () => undefined);
+    // A gate may have seen only the read with which an edit begins.
+    const judged = call.judged?.entry.action;
+    const own = judged && judged.kind !== 'read' ? judged : (actionOfCall(call, session, () => undefined) ?? judged);
     const fits = own?.kind === action.kind || (own?.kind === 'write' && action.kind === 'read');
     return own && fits && subjectsOf(own, session.cwd).includes(subject as string);
   });

@@ -1,24 +1,30 @@
 import type { ToolCall } from '../agents/agent';
 import type { Entry, Gate } from '../audit/schema';
 import { isSecretPath } from '../audit/secret-files';
-import type { Ruling } from '../guard/guard';
-import type { Judgement } from '../policy/action';
+import type { Ruling } from '../guard/attempt';
+import type { Action, Judgement } from '../policy/action';
 import { blockText } from './content';
 import { type Fields, fieldsOf, isObject, listOf, textOf } from './message';
+import { Output } from './output';
+import type { Session } from './session';
 
-/** More than a record keeps, so that the record can say that it was capped. */
-const MAX_STREAMED_OUTPUT = 1024 * 1024;
+export { Output };
+
 const FINAL_STATUSES: readonly unknown[] = ['completed', 'failed', 'cancelled'];
 
 export type ActionEntry = Extract<Entry, { type: 'action' }>;
 
-/** Output that arrives in pieces. */
-export class Output {
-  text = '';
-
-  append(more: string): void {
-    if (this.text.length < MAX_STREAMED_OUTPUT) this.text += more;
-  }
+/** The entry of an action that goes ahead. Whoever stops it changes `layer` and `outcome`. */
+export function actionEntry(
+  session: Session,
+  event: string,
+  gate: Gate,
+  action: Action,
+  judgement: Judgement,
+): ActionEntry {
+  const { verdict, effects } = judgement;
+  const layer = gate === 'sandbox' ? 'sandbox' : 'rule';
+  return { type: 'action', session: session.id, event, gate, action, verdict, effects, layer, outcome: 'allowed' };
 }
 
 /** A tool call, merged from everything that the agent has said of it. */
@@ -28,6 +34,8 @@ export class TrackedCall {
   reported = false;
   /** The agent has asked permission for it and said nothing of it since. */
   justAsked = false;
+  /** An earlier turn left it open. */
+  stale = false;
   /** Its title and output may quote a secret file, and stay out of the record. */
   confidential = false;
   /** What the gates made of it. */
@@ -36,7 +44,7 @@ export class TrackedCall {
   private rawOutput: unknown;
 
   constructor(
-    toolCallId: string,
+    toolCallId: string | undefined,
     public event: string,
   ) {
     this.state = { toolCallId };
@@ -60,8 +68,13 @@ export class TrackedCall {
     this.streamed.append(textOf(fieldsOf(meta.terminal_output_delta ?? meta.terminal_output).data) ?? '');
   }
 
-  noteJudgement({ effects }: Judgement): void {
-    this.confidential ||= effects.some(({ target }) => isSecretPath(target));
+  /** Whether an update that has this call's id describes another call. */
+  differsFrom({ kind, title }: Fields): boolean {
+    return Boolean(kind && (kind !== this.state.kind || (title && title !== this.state.title)));
+  }
+
+  noteJudgement({ verdict, effects }: Judgement): void {
+    this.confidential ||= verdict.rule.startsWith('secret.') || effects.some(({ target }) => isSecretPath(target));
   }
 
   /** A v2 `tool_call_content_chunk`. */
@@ -73,7 +86,8 @@ export class TrackedCall {
 
   /** A finished call is kept only to recognise late updates. */
   forgetContent(): void {
-    this.state = { toolCallId: this.state.toolCallId, status: this.state.status };
+    const { toolCallId, title, kind, status } = this.state;
+    this.state = { toolCallId, title, kind, status };
     this.rawOutput = this.judged = undefined;
     this.streamed.text = '';
   }

@@ -3,8 +3,10 @@ import type { Entry, SessionInfo } from '../audit/schema';
 import { isSecretPath } from '../audit/secret-files';
 import { blocksText, blockText, planEntries } from './content';
 import { type Fields, fieldsOf, listOf, textOf } from './message';
+import { Output } from './output';
+import { adoptEarlierRuling } from './placement';
 import type { Session } from './session';
-import { Output, type TrackedCall } from './tracked-call';
+import type { TrackedCall } from './tracked-call';
 
 const WITHHELD = '[Not recorded: it may quote a secret.]';
 
@@ -66,7 +68,7 @@ export function applyContentUpdate(session: Session, update: Fields, sink: Updat
       const snapshot = textOf(fieldsOf(update.output).data);
       const id = String(update.terminalId);
       const output = (snapshot === undefined && session.terminals.get(id)) || new Output();
-      output.append(Buffer.from(snapshot ?? textOf(update.data) ?? '', 'base64').toString());
+      output.appendBase64(snapshot ?? textOf(update.data) ?? '');
       session.terminals.set(id, output);
     }
   }
@@ -86,23 +88,41 @@ function stream(
   sink.emit({ type, session: session.id, event: session.stream.event, text });
 }
 
-function updateCall(session: Session, update: Fields, sink: UpdateSink): void {
+/** The call that an update is about. Undefined for details that trail in after a call's end. */
+function callOf(session: Session, update: Fields): TrackedCall | undefined {
   const id = String(update.toolCallId);
   const known = session.calls.get(id);
-  const announced = update.sessionUpdate === 'tool_call';
-  // Details that trail in after a call's end are not a new call.
-  if (known?.done && !announced && update.status !== 'pending' && update.status !== 'in_progress') return;
-  const call = announced && known?.reported && known.justAsked ? session.newCall(id) : session.call(id);
+  if (!known) return session.newCall(id);
+  // Agents reuse ids, and in v2 nothing marks an update as a call's first.
+  const isAnnounced = update.sessionUpdate === 'tool_call';
+  const isAnother = isAnnounced || known.differsFrom(update);
+  if (known.done) {
+    return isAnother || update.status === 'pending' || update.status === 'in_progress'
+      ? session.newCall(id)
+      : undefined;
+  }
+  return isAnnounced && known.reported && (known.justAsked || known.stale) ? session.newCall(id) : known;
+}
+
+function updateCall(session: Session, update: Fields, sink: UpdateSink): void {
+  const call = callOf(session, update);
+  if (!call) return;
   const { title, status } = call.state;
   const isNew = !call.reported;
   call.merge(update);
+  adoptEarlierRuling(session, call);
   call.reported = true;
-  call.justAsked = false;
+  call.justAsked = call.stale = false;
   call.confidential ||= call.state.kind !== 'execute' && call.paths.some(isSecretPath);
   if (isNew) session.stream = undefined;
   sink.callChanged(session, call);
   if (isNew || call.state.title !== title || call.state.status !== status) sink.emit(toolEntry(session, call));
   if (call.done) call.forgetContent();
+}
+
+/** What a terminal printed, where no report of its call carries that. */
+export function outputEntry(session: Session, { event, confidential }: TrackedCall, output: string): Entry {
+  return { type: 'tool', session: session.id, event, output: confidential ? WITHHELD : output };
 }
 
 function toolEntry(session: Session, call: TrackedCall): Entry {
@@ -116,8 +136,7 @@ function toolEntry(session: Session, call: TrackedCall): Entry {
     status: textOf(status),
   } as const;
   if (!call.done) return entry;
-  const terminals = call.terminalIds.map((id) => session.terminals.get(id)?.text).join('');
-  for (const id of call.terminalIds) session.terminals.delete(id);
+  const terminals = session.terminals.takeOutput(call);
   if (call.confidential) return { ...entry, output: status === 'completed' ? WITHHELD : undefined };
   // An edit's input is its diff, which its action keeps.
   return { ...entry, input: kind === 'edit' ? undefined : rawInput, output: terminals || call.output || undefined };

@@ -1,6 +1,7 @@
 // What a rating means under the settings: the opinion for the record, and the objection if there is one.
-import { redact } from '../audit/redact';
+
 import type { Opinion } from '../audit/schema';
+import { redactCommand } from '../audit/secret-files';
 import type { Verdict } from '../policy/action';
 import type { Rating } from './rate';
 import { formatRisk, isAbove } from './risk';
@@ -18,7 +19,7 @@ export function opinionOf(rating: Rating, provider: ProviderName, threshold: num
 
 export function objectionTo(command: string, opinion: Opinion, settings: AdvisorSettings): Verdict | undefined {
   const verdict = (decision: Verdict['decision'], rule: string, reason: string): Verdict => {
-    const shown = redact(command);
+    const shown = redactCommand(command);
     const cut = shown.length > MAX_SHOWN_LENGTH ? `${shown.slice(0, MAX_SHOWN_LENGTH)}…` : shown;
     return { decision, rule, reason: `${reason} Command: ${cut}`, target: command };
   };

@@ -1,5 +1,6 @@
 // One question to the model, under one deadline.
 import { conceal, redact } from '../audit/redact';
+import { redactCommand } from '../audit/secret-files';
 import { codeOf, messageOf } from '../errors';
 import { type Posted, postJson } from './post';
 import { explanationIn, PROVIDERS, type Subject } from './providers';
@@ -62,7 +63,7 @@ async function ask({ service, key }: Connection, subject: Subject, signal: Abort
   const post = (about: Subject): Promise<Posted> =>
     postJson(service.url, provider.headers(key), provider.body(service.model, about), signal);
 
-  const posted = await post({ command: redact(subject.command), cwd: redact(subject.cwd) });
+  const posted = await post({ command: redactCommand(subject.command), cwd: redact(subject.cwd) });
   if (posted.status === 200) {
     const { risk, refused, model, ...tokens } = provider.read(posted.text) ?? { risk: undefined };
     const usage = { ...tokens, model: model && quote(model) };

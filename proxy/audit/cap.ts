@@ -2,8 +2,9 @@
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { codeOf } from '../errors';
+import { newId } from '../identity';
 import { isConversation } from './recorder';
-import type { AuditRecord } from './schema';
+import type { AuditRecord, Entry } from './schema';
 import { isFinished, listSegments, type Segment, sizeOf } from './segments';
 
 const CAP_BYTES = 256 * 2 ** 20;
@@ -35,6 +36,11 @@ export async function enforceCap(folder: string, cap: number = CAP_BYTES): Promi
     }
   }
   return lost;
+}
+
+export function lossEntry(count: number, session: string): Entry {
+  const text = `The oldest ${count} unsent records, verdicts among them, were dropped: no server took them before the journals reached their cap.`;
+  return { type: 'notice', session, event: newId(), code: 'dropped', level: 'warning', text };
 }
 
 function recordsIn({ file }: Segment): AuditRecord[] {

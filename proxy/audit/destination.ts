@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { codeOf, UserError } from '../errors';
 import { dataFolder, privateFolder, readIfPresent, writeAtomically } from '../home';
+import { isRunning } from '../identity';
 import { parseJsonc, validate } from '../policy/file';
 
 export const DEFAULT_PORT = 7465;
@@ -51,15 +52,6 @@ export function ownerToken(folder: string): string {
     rmSync(draft, { force: true });
   }
   return ownerToken(folder);
-}
-
-/** Whether one of this user's processes has the id. */
-export function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 /** Tells this machine's proxies where the server listens. Returns the way to take that back. */

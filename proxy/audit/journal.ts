@@ -10,12 +10,7 @@ export const journalFolder = (dataFolder: string): string => join(dataFolder, 'j
 /** `JOURNAL.NUMBER.PID.jsonl`. The last segment loses its process id when the journal is closed. */
 export const SEGMENT_NAME = /^([\w-]+)\.(\d{8})(?:\.(\d+))?\.jsonl$/;
 
-/** Ids sort by age, so the oldest records are sent first. */
-export function newJournalId(): string {
-  const random = (): string => Math.random().toString(36).slice(2, 8).padEnd(6, '0');
-  return `${Date.now().toString(36).padStart(9, '0')}-${random()}${random()}`;
-}
-
+/** Ids start with their process's time, so the oldest records are sent first. */
 export const startOf = (journalId: string): number => Number.parseInt(journalId, 36);
 
 export class Journal {

@@ -229,7 +229,7 @@ function cleanInput(input: unknown, isSecret: boolean): unknown {
 function cleanVerdict(verdict: Verdict, isSecret: boolean): Verdict {
   const clean = (text: string): string => label(isSecret ? withoutValues(text) : text);
   const { reason, target, excerpt } = verdict;
-  return { ...verdict, reason: clean(reason), target: maybeLabel(target), excerpt: excerpt && clean(excerpt) };
+  return { ...verdict, reason: clean(reason), target: target && clean(target), excerpt: excerpt && clean(excerpt) };
 }
 
 function cleanInfo(info: SessionInfo, actionsOnly: boolean): SessionInfo {

@@ -1,6 +1,6 @@
 // Files whose values are secret, whatever they look like. A record shows their keys only.
 import { isSecretFile } from '../policy/secrets';
-import { REDACTED } from './redact';
+import { REDACTED, redact } from './redact';
 import type { FileDiff } from './schema';
 
 /** A line of base64 may end in equals signs too, and is no key. */
@@ -50,6 +50,11 @@ export function withoutValues(text: string): string {
     /(?<=^|[\s"'+→]|\\n)([A-Za-z_][\w.]{0,99}(?:=| = )|"[\w.-]{1,100}": ?)(?:"[^"$`\n]{1,4096}"|'[^'\n]{1,4096}'|[^\s"'`$\\;&|<>()]+)/g,
     `$1${REDACTED}`,
   );
+}
+
+/** A command without its secrets, those that it puts into a secret file included. */
+export function redactCommand(command: string): string {
+  return redact(namesSecretFile(command) ? withoutValues(command) : command);
 }
 
 /** What a tool printed of a secret file: its keys, and any sentence such as an error message. */

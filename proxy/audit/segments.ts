@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../errors';
-import { isRunning } from './destination';
+import { isRunning } from '../identity';
 import { journalFolder, SEGMENT_NAME, startOf } from './journal';
 
 const CLOCK_SLACK_MS = 60_000;

@@ -1,10 +1,11 @@
 // Gets a journal to the server without ever holding up its proxy: the network code loads late, and is not waited for.
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../errors';
 import { ENROLMENT_FILE } from './destination';
 import type { Journal } from './journal';
+import type { Entry } from './schema';
 import type { Uplink } from './uplink';
 
 /** The agent's start comes first. A server on this machine reads the journal itself until then. */
@@ -14,6 +15,10 @@ const SEND_AFTER_MS = 20;
 const FAREWELL_MS = 200;
 /** The cap is checked at the start, and then each time that the journal has grown by this many segments. */
 const SEGMENTS_PER_CHECK = 8;
+
+/** Processes that end before their first check, as each `exec` does, have one made for them this often. */
+const CHECK_EVERY_MS = 3_600_000;
+const CHECK_FILE = 'journals-checked';
 
 const warn = (error: unknown): void => console.error(`acp-guard: cannot tend the journals: ${messageOf(error)}`);
 
@@ -27,7 +32,8 @@ export class Shipping {
   constructor(
     private readonly folder: string,
     private readonly journal: Journal,
-    private readonly onLoss: (records: number) => void,
+    private readonly lastSession: () => string,
+    private readonly note: (entry: Entry) => void,
   ) {}
 
   appended(): void {
@@ -48,11 +54,24 @@ export class Shipping {
     const moment = (): Promise<boolean> => new Promise((resolve) => setTimeout(resolve, FAREWELL_MS, false).unref());
     const isSent = this.#uplink && (await Promise.race([this.#uplink.send(), moment()]));
     this.#uplink?.close();
-    if (isSent || this.journal.segments === 0 || !existsSync(join(this.folder, ENROLMENT_FILE))) return;
-    // A team's server cannot fetch what is left, and `exec` must not wait for the network.
+    if (isSent || this.journal.segments === 0) return;
+    // A team's server cannot fetch what is left, and `exec` must wait for neither the network nor the cap.
+    if (!existsSync(join(this.folder, ENROLMENT_FILE)) && (this.#uplink || !this.#isCheckDue())) return;
     const courier = [join(import.meta.dirname, 'courier.js'), this.folder];
     const options = { cwd: this.folder, detached: true, stdio: 'ignore', windowsHide: true } as const;
     spawn(process.execPath, courier, options).on('error', warn).unref();
+  }
+
+  #isCheckDue(): boolean {
+    const file = join(this.folder, CHECK_FILE);
+    try {
+      const last = statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+      if (last !== undefined && Math.abs(Date.now() - last) < CHECK_EVERY_MS) return false;
+      writeFileSync(file, '');
+      return last !== undefined;
+    } catch {
+      return false;
+    }
   }
 
   async #start(): Promise<void> {
@@ -65,8 +84,8 @@ export class Shipping {
 
   async #checkCap(): Promise<void> {
     this.#nextCheck = this.journal.segments + SEGMENTS_PER_CHECK;
-    const { enforceCap } = await import('./cap');
+    const { enforceCap, lossEntry } = await import('./cap');
     const lost = await enforceCap(this.folder);
-    if (lost > 0) this.onLoss(lost);
+    if (lost > 0) this.note(lossEntry(lost, this.lastSession()));
   }
 }

@@ -1,7 +1,8 @@
 // A proxy's audit trail: entries go through the recorder into the journal, and from there to the server.
 import { codeOf, messageOf, UserError } from '../errors';
+import { newId } from '../identity';
 import type { Policy } from '../policy/schema';
-import { Journal, journalFolder, newJournalId } from './journal';
+import { Journal, journalFolder } from './journal';
 import { isConversation, Recorder } from './recorder';
 import { conceal } from './redact';
 import type { AuditRecord, Entry } from './schema';
@@ -28,16 +29,13 @@ export interface Trail {
 export interface TrailOptions {
   /** The data folder. */
   folder: string;
-  policy: () => Policy;
+  policy: () => Pick<Policy, 'record'>;
 }
 
 export function openTrail({ folder, policy }: TrailOptions): Trail {
-  const journal = new Journal(journalFolder(folder), newJournalId());
+  const journal = new Journal(journalFolder(folder), newId());
   const recorder = new Recorder({ journal: journal.id, emit, policy, disk: { dataFolder: folder } });
-  const shipping = new Shipping(folder, journal, (count) => {
-    const text = `The oldest ${count} unsent records, verdicts among them, were dropped: no server took them before the journals reached their cap.`;
-    note({ type: 'notice', session: lastSession, event: newJournalId(), code: 'dropped', level: 'warning', text });
-  });
+  const shipping = new Shipping(folder, journal, () => lastSession, note);
   let lastSession = journal.id;
   let noted: [entry: Entry, time: number][] = [];
   let notedCharacters = 0;
@@ -66,7 +64,7 @@ export function openTrail({ folder, policy }: TrailOptions): Trail {
   }
 
   function warn(session: string, code: string, text: string): void {
-    recorder.add({ type: 'notice', session, event: newJournalId(), code, level: 'warning', text });
+    recorder.add({ type: 'notice', session, event: newId(), code, level: 'warning', text });
   }
 
   /** Moves what was noted into the journal. On a full disk it stays in memory for the next attempt. */

@@ -1,4 +1,5 @@
 import { lstatSync } from 'node:fs';
+import type { Judgement } from '../policy/action';
 
 function fingerprint(path: string): string | undefined {
   try {
@@ -15,9 +16,15 @@ export class MadeFiles {
   /** Files that an allowed action is about to make or change. */
   private readonly expected = new Set<string>();
 
-  /** An action that makes `creates` and may change `touches` has been let through. */
-  expect(creates: string[], touches: string[]): void {
-    for (const path of [...creates, ...touches.filter((each) => this.has(each))]) this.expected.add(path);
+  /** An action has been let through. */
+  expect({ creates, effects }: Judgement): void {
+    // A file that is moved stays its maker's, and the effects do not say which lands where.
+    if (effects.some(({ verb, target }) => verb === 'moves' && !this.has(target))) {
+      for (const { target } of effects) this.expected.delete(target);
+      return;
+    }
+    const changed = effects.map(({ target }) => target).filter((path) => this.has(path));
+    for (const path of [...creates, ...changed]) this.expected.add(path);
   }
 
   /** Notes how the expected files look, now that an action has ended. After the `last`, none is awaited. */

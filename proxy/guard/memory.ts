@@ -1,5 +1,8 @@
+import { once } from 'node:events';
 import { covers } from '../acp/same-action';
+import type { Answer } from '../audit/schema';
 import type { Action, Verdict } from '../policy/action';
+import type { Question } from './attempt';
 import { MadeFiles } from './made-files';
 
 interface Approval {
@@ -11,6 +14,7 @@ interface Approval {
 export class Memory {
   readonly made = new MadeFiles();
   private readonly approvals: Record<'turn' | 'session', Approval[]> = { turn: [], session: [] };
+  private readonly open = new Map<Question, Promise<Answer>>();
   private turn: AbortController | undefined;
 
   constructor(private readonly cwd: string) {}
@@ -29,6 +33,21 @@ export class Memory {
     const fits = (anyContent: boolean) => (approval: Approval) =>
       approval.rule === rule && covers(approval.action, action, this.cwd, anyContent);
     return !locked && (this.approvals.turn.some(fits(false)) || this.approvals.session.some(fits(true)));
+  }
+
+  /** Puts a question to the user, unless the same one is open already: then its answer serves both. */
+  async askOnce(question: Question, put: (question: Question) => Promise<Answer>): Promise<Answer> {
+    const { action, verdict, signal } = question;
+    for (const [other, pending] of this.open) {
+      if (signal.aborted) break;
+      if (other.verdict.rule !== verdict.rule || !covers(other.action, action, this.cwd)) continue;
+      const answer = await Promise.race([pending, once(signal, 'abort').then((): Answer => 'cancelled')]);
+      // Only its own asker may have given up.
+      if (answer !== 'cancelled' || !other.signal.aborted) return answer;
+    }
+    const answer = put(question).finally(() => this.open.delete(question));
+    this.open.set(question, answer);
+    return answer;
   }
 
   interrupt(): void {

@@ -1,5 +1,5 @@
 // Policy files: reading them, and following changes.
-import { watch } from 'node:fs';
+import { unwatchFile, watch, watchFile } from 'node:fs';
 import { join } from 'node:path';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import type * as z from 'zod/mini';
@@ -13,6 +13,7 @@ export const POLICY_FILE = 'policy.json';
 export const TEAM_POLICY_FILE = 'team-policy.json';
 
 const SETTLE_MS = 30;
+const POLL_MS = 500;
 
 /** Parses JSON as people type it, with comments and trailing commas. An error names the line and column. */
 export function parseJsonc(text: string, file: string): unknown {
@@ -58,20 +59,37 @@ export interface LivePolicy {
 
 /** Follows the policy in an existing data folder. A bad file throws now; later it is only reported. */
 export function watchPolicy(dataFolder: string, onBadFile: (message: string) => void): LivePolicy {
+  const names = [POLICY_FILE, TEAM_POLICY_FILE];
   let timer: NodeJS.Timeout | undefined;
+  let lastFault: string | undefined;
   const reload = (): void => {
     try {
       live.current = loadPolicy(dataFolder);
+      lastFault = undefined;
     } catch (error) {
-      onBadFile(messageOf(error));
+      if (lastFault !== messageOf(error)) onBadFile(messageOf(error));
+      lastFault = messageOf(error);
     }
   };
   // Editors save in several steps, so wait for the last.
-  const watcher = watch(dataFolder, { persistent: false }, (_change, name) => {
-    if (name !== POLICY_FILE && name !== TEAM_POLICY_FILE) return;
+  const changed = (): void => {
     clearTimeout(timer);
     timer = setTimeout(reload, SETTLE_MS).unref();
-  }).on('error', (error) => onBadFile(messageOf(error)));
-  const live = { current: loadPolicy(dataFolder), close: () => watcher.close() };
+  };
+
+  const watching = new AbortController();
+  try {
+    const options = { persistent: false, signal: watching.signal };
+    watch(dataFolder, options, (_change, name) => names.includes(name ?? '') && changed()).on('error', changed);
+  } catch {
+    // IDEs use up the system's watches. Polling is only slower.
+  }
+  // Only polling follows a link, and a folder that was deleted and made again.
+  for (const name of names) watchFile(join(dataFolder, name), { persistent: false, interval: POLL_MS }, changed);
+  const close = (): void => {
+    watching.abort();
+    for (const name of names) unwatchFile(join(dataFolder, name), changed);
+  };
+  const live = { current: loadPolicy(dataFolder), close };
   return live;
 }

@@ -6,7 +6,8 @@ import { glimpse, parseFrame } from './frame';
 import type { Handling, Intercept, Passage } from './interceptor';
 import type { Peer } from './peer';
 
-const EXCERPT_LENGTH = 2000;
+/** Takes what went wrong, and the line if that was withheld. */
+export type Report = (fault: string, line?: string) => void;
 
 class Trip implements Passage {
   controller: AbortController | undefined;
@@ -28,11 +29,15 @@ interface Outbox {
 export class Lane {
   readonly intercepts: Intercept[] = [];
   private readonly held = new Map<unknown, Trip>();
+  /** Where order is kept: settles when the last message that is held or queued has gone on. */
+  private queue: Promise<void> | undefined;
 
   constructor(
     private readonly source: Peer,
     private readonly target: Peer,
-    private readonly report: (fault: string) => void,
+    private readonly report: Report,
+    /** While a message is held, only responses overtake it. A prompt must not pass its session, nor a cancel its prompt. */
+    private readonly keepsOrder: boolean,
   ) {}
 
   /** Resolves when the input has ended and all of it has been handed on. */
@@ -53,7 +58,7 @@ export class Lane {
       const finish = (): void => {
         lines.end();
         this.target.flush();
-        resolve();
+        resolve(this.queue);
       };
       for (const event of ['end', 'error', 'close']) input.on(event, finish);
     });
@@ -63,7 +68,7 @@ export class Lane {
     const text = bytes.toString('utf8', start, end);
     const frame = parseFrame(text);
     if (typeof frame === 'string') {
-      if (/\S/.test(text)) this.report(`Withheld a line that is ${frame}: ${text.slice(0, EXCERPT_LENGTH).trimEnd()}`);
+      if (/\S/.test(text)) this.report(`Withheld a line that is ${frame}.`, text);
       return;
     }
     const { messages, batch, exact } = frame;
@@ -104,10 +109,19 @@ export class Lane {
       answer(message, failure('invalidRequest', 'This request id is in use. Retry with another.'), outbox);
       return;
     } else if (message.method === '$/cancel_request' && this.withdraw(fieldsOf(message.params).requestId)) return;
-    this.advance(message, new Trip(request), 0, outbox);
+
+    const trip = new Trip(request);
+    const ahead = isResponse(message) ? undefined : this.queue?.then(() => undefined);
+    const held = ahead ? this.hold(message, trip, 0, ahead) : this.advance(message, trip, 0, outbox);
+    if (!held || !this.keepsOrder) return;
+    const queue = held.then(() => {
+      if (this.queue === queue) this.queue = undefined;
+    });
+    this.queue = queue;
   }
 
-  private advance(original: Message, trip: Trip, from: number, outbox: Outbox): void {
+  /** Takes a message through the interceptors. If one holds it, the promise settles when it has gone on. */
+  private advance(original: Message, trip: Trip, from: number, outbox: Outbox): Promise<void> | undefined {
     let message = original;
     for (let step = from; step < this.intercepts.length; step++) {
       let handling: ReturnType<Intercept>;
@@ -117,18 +131,16 @@ export class Lane {
         handling = this.failClosed(message, error);
       }
       if (handling === undefined) continue;
-      if (handling instanceof Promise) {
-        void this.hold(message, trip, step + 1, handling);
-        return;
-      }
+      if (handling instanceof Promise) return this.hold(message, trip, step + 1, handling);
       if ('reply' in handling) {
         answer(message, handling.reply, outbox);
-        return;
+        return undefined;
       }
       message = handling.forward;
     }
     if (isRequest(message)) this.source.waiting.set(message.id, message);
     outbox.onward.push(message);
+    return undefined;
   }
 
   private async hold(message: Message, trip: Trip, next: number, pending: Promise<Handling>): Promise<void> {
@@ -137,10 +149,12 @@ export class Lane {
     if (trip.controller?.signal.aborted) return;
     if (this.held.get(message.id) === trip) this.held.delete(message.id);
     const outbox: Outbox = { onward: [], back: [] };
+    let heldAgain: Promise<void> | undefined;
     if (handling && 'reply' in handling) answer(message, handling.reply, outbox);
-    else this.advance(handling?.forward ?? message, trip, next, outbox);
+    else heldAgain = this.advance(handling?.forward ?? message, trip, next, outbox);
     this.target.send(outbox.onward);
     this.source.send(outbox.back);
+    await heldAgain;
   }
 
   private withdraw(id: unknown): boolean {

@@ -17,13 +17,13 @@ export class Relay {
 
   constructor(
     private readonly streams: Record<Side, Streams>,
-    report: (from: Side, fault: string) => void,
+    report: (from: Side, fault: string, line?: string) => void,
   ) {
     this.client = new Peer(streams.client.output, (id) => this.lanes.agent.isUsing(id));
     this.agent = new Peer(streams.agent.output, (id) => this.lanes.client.isUsing(id));
     this.lanes = {
-      client: new Lane(this.client, this.agent, (fault) => report('client', fault)),
-      agent: new Lane(this.agent, this.client, (fault) => report('agent', fault)),
+      client: new Lane(this.client, this.agent, (...fault) => report('client', ...fault), true),
+      agent: new Lane(this.agent, this.client, (...fault) => report('agent', ...fault), false),
     };
   }
 

@@ -36,7 +36,17 @@ export interface Boundary {
   openPorts(ports: number[]): boolean;
 }
 
+/** If it throws, nothing is left to lower. */
 export async function raiseBoundary(options: BoundaryOptions): Promise<Boundary> {
+  try {
+    return await raise(options);
+  } catch (error) {
+    await lowerBoundary();
+    throw error;
+  }
+}
+
+async function raise(options: BoundaryOptions): Promise<Boundary> {
   if (!LINUX && process.platform !== 'darwin')
     throw cannotStart('it needs Linux or macOS. Use WSL 2, or the runtime "wrapper"');
   const { settings, temp, portsFile } = options;

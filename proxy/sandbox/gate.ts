@@ -1,8 +1,9 @@
 // The sandbox's part in the running proxy: connections are ruled on, and refused writes recorded.
 import { existsSync } from 'node:fs';
 import type { Session } from '../acp/session';
+import type { Listener } from '../acp/sessions';
 import type { Running } from '../extension';
-import type { Ruling } from '../guard/guard';
+import type { Ruling } from '../guard/attempt';
 import { newId } from '../identity';
 import type { Verdict } from '../policy/action';
 import type { Policy } from '../policy/schema';
@@ -20,7 +21,7 @@ interface Fold {
   count: number;
 }
 
-export class SandboxGate {
+export class SandboxGate implements Listener {
   private readonly folds = new Map<string, Fold>();
   private readonly repeated = new Set<Fold>();
   private timer: NodeJS.Timeout | undefined;
@@ -44,7 +45,7 @@ export class SandboxGate {
 
     const host = canonical(spelled);
     const target = `${host.includes(':') ? `[${host}]` : host}:${port}`;
-    const session = conversation.sessions.findLast(({ turn }) => turn) ?? conversation.current;
+    const session = conversation.current;
     const isListed = [...this.openHosts, ...listedHosts(policy.sandbox)].some((each) => matches(each, { host, port }));
     const verdict: Verdict = isListed
       ? { decision: 'allow', rule: 'sandbox.listed', target, reason: `${target} is on the sandbox's list.` }
@@ -56,9 +57,11 @@ export class SandboxGate {
         };
     // The user's answer holds for the turn, so parallel connections share one question.
     const key = `${verdict.decision} ${session.id} ${isListed ? '' : session.turn} ${target}`;
-    const ruling = await this.fold(key, session, async () =>
-      guard.decide({ session, gate: 'sandbox', action: { kind: 'connect', host, port }, verdict }),
-    );
+    const ruling = await this.fold(key, session, async () => {
+      const ruled = await guard.decide({ session, gate: 'sandbox', action: { kind: 'connect', host, port }, verdict });
+      if (ruled.unrecorded) this.folds.delete(key);
+      return ruled;
+    });
     return ruling.allowed || ruling.reason;
   }
 
@@ -90,8 +93,12 @@ export class SandboxGate {
     });
   }
 
+  turnEnded(): void {
+    this.flush();
+  }
+
   /** Records the counts that have risen. */
-  flush(): void {
+  private flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     for (const { session, event, count } of this.repeated) {

@@ -3,10 +3,9 @@ import { dirname } from 'node:path';
 import { writeLaunchFile } from '../agents/launch-folder';
 import { UserError } from '../errors';
 import type { Extension } from '../extension';
-import type { Launch } from '../relay/child';
 import type { Enclosure } from './enclose';
 
-export function wrapped({ argv, env }: Launch, { policy, hookPort }: Enclosure, [project = '']: string[]): Extension {
+export function inWrapper({ launch: { argv, env }, policy, hookPort }: Enclosure, [project = '']: string[]): Extension {
   const { wrapper, credentials } = policy.sandbox;
   if (!wrapper) throw new UserError('sandbox.runtime is "wrapper", so sandbox.wrapper must give its command line.');
   if (Object.keys(credentials).length > 0) {
