@@ -1,8 +1,12 @@
 // What the commands that start or show the dashboard share.
 import { spawn } from 'node:child_process';
+import { setInterval } from 'node:timers/promises';
 import { ownerToken } from '../proxy/audit/destination';
+import { messageOf, UserError } from '../proxy/errors';
 import { HANDOVER_PATH } from '../server/local';
 import type { RunningServer } from '../server/start';
+
+const CHECK_MS = 1000;
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['open'],
@@ -28,17 +32,21 @@ export async function openSignedIn(address: string, token: string): Promise<void
   openBrowser(address + (response.ok ? await response.text() : ''));
 }
 
-/** Prints the link, and serves until the process is told to stop. A second signal stops it at once. */
+/** Prints the link, and serves until the process is told to stop or its database is gone. A second signal stops it at once. */
 export async function serveUntilStopped(server: RunningServer, { open }: { open?: boolean }): Promise<void> {
+  const stop = new AbortController();
+  const onSignal = (): void => stop.abort();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-  await new Promise<void>((resolve) => {
-    const stop = (): void => {
-      for (const signal of signals) process.off(signal, stop);
-      resolve();
-    };
-    for (const signal of signals) process.on(signal, stop);
-    console.log(`The dashboard is ready. This link signs you in, so keep it to yourself:\n\n  ${server.link}\n`);
-    if (open && process.stdout.isTTY) openSignedIn(server.localAddress, ownerToken(server.app.folder)).catch(() => {});
-  });
-  await server.close();
+  for (const signal of signals) process.on(signal, onSignal);
+  console.log(`The dashboard is ready. This link signs you in, so keep it to yourself:\n\n  ${server.link}\n`);
+  if (open && process.stdout.isTTY) openSignedIn(server.localAddress, ownerToken(server.app.folder)).catch(() => {});
+  try {
+    for await (const _ of setInterval(CHECK_MS, undefined, { signal: stop.signal })) server.app.db.checkInPlace();
+  } catch (error) {
+    // It would hold the port against a new server, and nobody could sign in to it.
+    if (!stop.signal.aborted) throw new UserError(`${messageOf(error)}, so the server has stopped. Start it again.`);
+  } finally {
+    for (const signal of signals) process.off(signal, onSignal);
+    await server.close();
+  }
 }

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import type { SQL } from 'drizzle-orm';
@@ -11,7 +11,14 @@ import { Changes } from './changes';
 
 export const DATABASE_FILE = 'acp-guard.db';
 
-export type Db = BetterSQLite3Database & Disposable & { $client: Sqlite.Database; changes: Changes };
+export interface Db extends BetterSQLite3Database, Disposable {
+  $client: Sqlite.Database;
+  changes: Changes;
+  /** Pending while another thread of this process writes. A write just after it does not block this thread. */
+  free: Promise<void>;
+  /** Throws if the file has been deleted or replaced: SQLite would go on writing to one that nobody can open. */
+  checkInPlace(): void;
+}
 
 const readMigrations = () => readMigrationFiles({ migrationsFolder: join(import.meta.dirname, 'migrations') });
 
@@ -66,15 +73,26 @@ export function openDatabase(folder: string): Db {
   }
   // A proxy deletes its journal once it is acknowledged, so a commit must outlive a power cut.
   client.pragma('synchronous = FULL');
-  client.pragma('cache_size = -48000');
+  client.pragma('cache_size = -32000');
   client.pragma('wal_autocheckpoint = 8000');
   client.pragma('journal_size_limit = 67108864');
   client.pragma('temp_store = MEMORY');
-  return Object.assign(drizzle(client), { changes: new Changes(folder), [Symbol.dispose]: client[Symbol.dispose] });
+  const identity = (): bigint | undefined => statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
+  const opened = identity();
+  return Object.assign(drizzle(client), {
+    changes: new Changes(folder),
+    free: Promise.resolve(),
+    checkInPlace(): void {
+      if (identity() !== opened)
+        throw Object.assign(new UserError(`${file} was deleted or replaced`), { code: 'ENOENT' });
+    },
+    [Symbol.dispose]: client[Symbol.dispose],
+  });
 }
 
 /** Runs `work` as one write transaction. It takes the lock first, so it waits for another process and does not fail. */
 export function transaction<Result>(db: Db, work: () => Result): Result {
+  db.checkInPlace();
   return db.$client.transaction(work).immediate();
 }
 

@@ -29,6 +29,7 @@ export function startRetention({ db, stopping }: App): void {
     try {
       // Other work gets its turn between steps, and may change the period.
       for (await setImmediate(); !stopping.aborted; await setImmediate()) {
+        await db.free;
         const days = retentionDays(db);
         if (days === null || removeExpiredSessions(db, Date.now() - days * 24 * HOUR) === 0) return;
       }

@@ -19,7 +19,8 @@ const t = initTRPC
   });
 
 function procedureFor(role: Role) {
-  return t.procedure.meta({ role }).use(async ({ ctx, next }) => {
+  return t.procedure.meta({ role }).use(async ({ ctx, type, next }) => {
+    if (type === 'mutation') await ctx.db.free;
     const result = await next({ ctx: { caller: authorise(ctx.caller, role) } });
     if (!result.ok && result.error.cause instanceof UserError) {
       throw new TRPCError({ code: 'BAD_REQUEST', cause: result.error.cause });

@@ -30,6 +30,15 @@ export interface EventChange {
   isNew: boolean;
 }
 
+/** The person whose token sent it, or null for this machine. */
+type Owner = string | null;
+
+interface Journal {
+  id: number;
+  owner: Owner;
+  lastSeq: number;
+}
+
 interface Touched {
   position: number;
   session: SessionRow;
@@ -42,7 +51,10 @@ const statements = perDatabase((db) => {
   const prepare = <Row>(text: string) => db.$client.prepare<unknown[], Row>(text);
   const columns = Object.keys(getTableColumns(sessions));
   return {
-    journal: prepare<{ id: number; owner: string | null }>('select id, owner from journals where key = ?'),
+    journal: prepare<Journal>(
+      `select id, owner, (select coalesce(max(seq), 0) from records where journal = journals.id) lastSeq
+       from journals where key = ?`,
+    ),
     addJournal: prepare('insert into journals (key, owner) values (?, ?)'),
     session: db
       .select()
@@ -88,7 +100,7 @@ function serialise(record: AuditRecord): string | undefined {
 /** One transaction's work. Each session, event and tally is written once, however many records touch it. */
 class Batch {
   private readonly sql: ReturnType<typeof statements>;
-  private readonly journals = new Map<string, { id: number; owner: string | null }>();
+  private readonly journals = new Map<string, Journal>();
   private readonly sessions = new Map<string, SessionRow>();
   private readonly events = new Map<string, Touched>();
   private readonly shapes = new Map<string, number>();
@@ -99,25 +111,22 @@ class Batch {
     [hour: number, shape: number, session: number, count: number, outcome: string | null]
   >();
 
-  constructor(
-    private readonly db: Db,
-    private readonly owner: string | null,
-  ) {
+  constructor(private readonly db: Db) {
     this.sql = statements(db);
   }
 
-  add(claimed: AuditRecord): 'stored' | 'repeated' | { reason: string } {
-    const { owner } = this;
+  add(claimed: AuditRecord, owner: Owner): 'stored' | 'repeated' | { reason: string } {
     const record =
       owner !== null && 'info' in claimed ? { ...claimed, info: { ...claimed.info, person: owner } } : claimed;
-    const journal = this.journal(record.journal);
+    const journal = this.journal(record.journal, owner);
     if (journal.owner !== owner) return { reason: `Journal ${record.journal} belongs to someone else.` };
-    if (this.sql.hasRecord.get(journal.id, record.seq)) return 'repeated';
+    if (record.seq <= journal.lastSeq && this.sql.hasRecord.get(journal.id, record.seq)) return 'repeated';
     const json = serialise(record);
     if (!json) return { reason: 'It is nested too deeply.' };
-    const session = this.session(record);
+    const session = this.session(record, owner);
     if (!session) return { reason: `Session ${record.session} belongs to someone else.` };
 
+    journal.lastSeq = Math.max(journal.lastSeq, record.seq);
     foldSession(session, record);
     const event = record.type === 'session-update' ? undefined : this.event(record, session);
     event?.records.push(record);
@@ -149,25 +158,26 @@ class Batch {
     }
   }
 
-  private journal(key: string): { id: number; owner: string | null } {
+  private journal(key: string, owner: Owner): Journal {
     const journal = this.journals.get(key) ??
       this.sql.journal.get(key) ?? {
-        id: Number(this.sql.addJournal.run(key, this.owner).lastInsertRowid),
-        owner: this.owner,
+        id: Number(this.sql.addJournal.run(key, owner).lastInsertRowid),
+        owner,
+        lastSeq: 0,
       };
     this.journals.set(key, journal);
     return journal;
   }
 
   /** The record's session, unless it is another's. */
-  private session({ session: key, time }: AuditRecord): SessionRow | undefined {
-    if (this.owner !== null && key.startsWith(SERVER_SESSION)) return undefined;
+  private session({ session: key, time }: AuditRecord, owner: Owner): SessionRow | undefined {
+    if (owner !== null && key.startsWith(SERVER_SESSION)) return undefined;
     let session = this.sessions.get(key) ?? this.sql.session.get({ key });
     if (!session) {
-      this.sql.addSession.run({ key, owner: this.owner, time });
+      this.sql.addSession.run({ key, owner, time });
       session = this.sql.session.get({ key });
     }
-    if (session?.owner !== this.owner) return undefined;
+    if (session?.owner !== owner) return undefined;
     this.sessions.set(key, session);
     return session;
   }
@@ -233,18 +243,26 @@ class Batch {
   }
 }
 
-/** Stores valid records, all or none, and returns after the commit. It throws if the disk is full. */
-export function storeRecords(db: Db, records: Iterable<AuditRecord>, sender: Sender = {}): Stored {
-  const batch = new Batch(db, sender.person ?? null);
+/** Stores several senders' records as `storeRecords` does, but leaves it to the caller to announce them. */
+export function storeDeliveries(db: Db, deliveries: (Sender & { records: Iterable<AuditRecord> })[]): Stored {
+  const batch = new Batch(db);
   const result: Stored = { stored: 0, repeated: 0, refused: [] };
   transaction(db, () => {
-    for (const record of records) {
-      const fate = batch.add(record);
-      if (typeof fate === 'string') result[fate]++;
-      else result.refused.push({ record, ...fate });
+    for (const { records, person = null } of deliveries) {
+      for (const record of records) {
+        const fate = batch.add(record, person);
+        if (typeof fate === 'string') result[fate]++;
+        else result.refused.push({ record, ...fate });
+      }
     }
     batch.finish();
   });
+  return result;
+}
+
+/** Stores valid records, all or none, and returns after the commit. It throws if the disk is full. */
+export function storeRecords(db: Db, records: Iterable<AuditRecord>, { person }: Sender = {}): Stored {
+  const result = storeDeliveries(db, [{ records, person }]);
   if (result.stored > 0) db.changes.announce('events');
   return result;
 }

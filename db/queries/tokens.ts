@@ -68,9 +68,6 @@ export function findToken(db: Db, secret: string): Token | undefined {
 export function noteUse(db: Db, { id, usedAt }: Token): void {
   const now = Date.now();
   if (now - (usedAt ?? 0) < USE_PRECISION_MS) return;
-  try {
-    db.update(tokens).set({ usedAt: now }).where(eq(tokens.id, id)).run();
-  } catch {
-    // A full disk must not lock out the admin who would free it.
-  }
+  // A full disk must not lock out the admin who would free it.
+  db.free.then(() => db.update(tokens).set({ usedAt: now }).where(eq(tokens.id, id)).run()).catch(() => {});
 }

@@ -56,7 +56,7 @@ const WORD = new RegExp(String.raw`(?:${QUOTED}|["“].*|\S)+`, 'gs');
 const VALUE = new RegExp(`(?:${QUOTED}|[^,])+`, 'gs');
 const ANY_QUOTED = new RegExp(QUOTED, 'gs');
 /** `-rf` and `--force` are text to find. `-gradle` is a word to leave out. */
-const FLAG = /^-(?:-|$|\d|[a-z]{1,3}(?:$|=))/i;
+const FLAG = /^-(?:-|$|\d|[a-z]{1,3}(?:$|[=']))/i;
 /** It would match so many words that the search would be slow, and tell nothing. */
 const SHORT_PREFIX = /(?<![\p{L}\p{N}])[a-z\d]{1,2}\*$/iu;
 

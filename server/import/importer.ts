@@ -90,6 +90,7 @@ export class Importer {
         read += chunk.length;
         if (read - committed < BATCH_BYTES && batch.records.length < BATCH_RECORDS) continue;
         committed = read;
+        await this.db.free;
         traffic.flush(false);
         batch.commit();
         onProgress?.(source.progress(read));

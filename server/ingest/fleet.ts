@@ -36,7 +36,7 @@ export class Fleet {
     if (!proxy) return;
     const { journal: _, ...machine } = proxy;
     this.#unsaved.set(keyOf(machine), { ...machine, lastContact: Date.now() });
-    this.#timer ??= setTimeout(() => this.save(), SAVE_MS).unref();
+    this.#timer ??= setTimeout(() => this.app.db.free.then(() => this.save()), SAVE_MS).unref();
   }
 
   leave(connection: object): void {

@@ -1,9 +1,10 @@
 import { on, once } from 'node:events';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket from 'ws';
+import { openDatabase } from '../../db/database';
 import { runFaults } from '../../e2e/support/faults';
 import { Guarded } from '../../e2e/support/ide';
 import { Scratch } from '../../e2e/support/scratch';
@@ -86,11 +87,43 @@ test('a full disk acknowledges nothing, and the server recovers', async () => {
   await close();
 });
 
+test('a backlog, which another thread stores, is refused by the same line numbers, and outlives that thread', async () => {
+  using scratch = new Scratch();
+  await using server = await Served.start(scratch);
+  const { send } = await connect(server);
+  using db = openDatabase(scratch.data);
+  const backlog = Array.from({ length: 7000 }, (_, index) => (index === 6500 ? 'x\n' : line(index + 1))).join('');
+  db.$client.exec(
+    "create trigger veto before insert on events when new.key = 'e700' begin select raise(abort, 'No.'); end",
+  );
+  // Any fault of the database itself ends the thread.
+  db.$client.exec('alter table tallies rename to away');
+  expect(await send(backlog)).toEqual({ type: 'retry', reason: expect.stringContaining('tallies') });
+  db.$client.exec('alter table away rename to tallies');
+  expect((await send(backlog)).refused).toEqual([
+    { line: 700, reason: 'No.' },
+    { line: 6501, reason: expect.stringMatching(/object/) },
+  ]);
+  expect((await server.api.events.facets.query({ query: 'type:prompt' })).total).toBe(6998);
+  expect(await server.stop()).toBe(0);
+});
+
+test('a server whose data folder is deleted acknowledges nothing, says so and stops', async () => {
+  using scratch = new Scratch();
+  await using server = await Served.start(scratch);
+  const { send } = await connect(server);
+  const closed = once(server.child, 'close');
+  rmSync(scratch.data, { recursive: true });
+  expect(await Promise.race([send(line(1)), closed])).not.toMatchObject({ type: 'ack' });
+  expect((await closed)[0]).toBe(1);
+  expect(server.output.stderr).toMatch(/was deleted or replaced, so the server has stopped\. Start it again\.\n$/);
+});
+
 test('SIGTERM stores and acknowledges the batch under way', async () => {
   using scratch = new Scratch();
   await using server = await Served.start(scratch);
   const { send } = await connect(server);
-  const answer = send(Array.from({ length: 5000 }, (_, index) => line(index + 1)).join(''));
+  const answer = send(Array.from({ length: 15_000 }, (_, index) => line(index + 1)).join(''));
   await expect.poll(() => events(server)).not.toEqual([]);
   expect(await server.stop()).toBe(0);
   expect(await answer).toEqual({ type: 'ack', refused: [] });

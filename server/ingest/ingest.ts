@@ -7,8 +7,7 @@ import { endSessionsOf } from '../../db/queries/proxies';
 import { MAX_FRAME_BYTES, ProxyMessage, parseMessage, type ServerMessage } from '../../proxy/audit/wire';
 import { messageOf } from '../../proxy/errors';
 import type { App, Caller } from '../context';
-import { Batch } from './batch';
-import { Intake } from './intake';
+import { Intake, noteRefusals, type Receipt } from './intake';
 import { JournalSweeper } from './journals';
 
 const MOST_CONNECTIONS_A_TOKEN = 256;
@@ -65,6 +64,7 @@ export class Ingest {
     });
     await Promise.all([...leaving, this.#sweeper.close()]);
     clearTimeout(deadline);
+    await this.#intake.close();
     this.app.fleet.save();
   }
 
@@ -97,19 +97,20 @@ export class Ingest {
   async #take(socket: WebSocket, caller: Caller, data: Buffer, isBinary: boolean): Promise<void> {
     const message = isBinary || data.length > LONGEST_MESSAGE ? undefined : parseMessage(ProxyMessage, data.toString());
     if (message?.type === 'status') return this.app.fleet.report(socket, caller.name, message);
-    if (message?.type === 'abandoned') return endSessionsOf(this.app.db, message.journal, caller);
+    const { db } = this.app;
+    if (message?.type === 'abandoned') return db.free.then(() => endSessionsOf(db, message.journal, caller));
 
-    const batch = new Batch(data, caller);
+    let receipt: Receipt;
     this.app.fleet.heardFrom(socket);
     try {
-      await this.#intake.store(batch);
+      receipt = await this.#intake.store(data, caller);
     } catch (error) {
       return say(socket, { type: 'retry', reason: messageOf(error) });
     }
-    say(socket, { type: 'ack', refused: batch.refused });
-    if (batch.refused.length > 0 && Date.now() - (this.#warnedAt.get(caller.name) ?? 0) > WARN_EVERY_MS) {
+    say(socket, { type: 'ack', refused: receipt.refused });
+    if (receipt.refusals > 0 && Date.now() - (this.#warnedAt.get(caller.name) ?? 0) > WARN_EVERY_MS) {
       this.#warnedAt.set(caller.name, Date.now());
-      batch.noteRefusals(this.app.db, caller.name);
+      noteRefusals(db, receipt, caller.name);
     }
   }
 

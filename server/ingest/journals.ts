@@ -10,8 +10,7 @@ import { sendJournals } from '../../proxy/audit/uplink';
 import { messageOf } from '../../proxy/errors';
 import { privateFolder } from '../../proxy/home';
 import type { App } from '../context';
-import { Batch } from './batch';
-import { Intake } from './intake';
+import { Intake, noteRefusals } from './intake';
 
 const SETTLE_MS = 20;
 /** A killed proxy still counts as running until its parent has noticed. */
@@ -20,9 +19,8 @@ const SECOND_LOOK_MS = 2000;
 function receiver(db: Db, intake: Intake): Receiver {
   return {
     async store(lines) {
-      const batch = new Batch(lines, {});
-      await intake.store(batch);
-      if (batch.refused.length > 0) batch.noteRefusals(db, 'this machine');
+      const receipt = await intake.store(lines, {});
+      if (receipt.refusals > 0) noteRefusals(db, receipt, 'this machine');
     },
     abandoned: (journal) => endSessionsOf(db, journal, {}),
   };
@@ -30,7 +28,9 @@ function receiver(db: Db, intake: Intake): Receiver {
 
 /** Stores what was recorded while no server ran. An enrolled machine's journals are left for its team's server. */
 export async function storeJournals(db: Db, folder: string): Promise<void> {
-  if (!enrolment(folder)) await new Outbox(folder, () => true).drain(receiver(db, new Intake(db)));
+  if (enrolment(folder)) return;
+  const intake = new Intake(db);
+  await new Outbox(folder, () => true).drain(receiver(db, intake)).finally(() => intake.close());
 }
 
 export class JournalSweeper {
