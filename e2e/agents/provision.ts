@@ -13,10 +13,15 @@ const NODE_MAJOR = Math.max(...KNOWN_AGENTS.map((agent) => agent.minNode ?? 0));
 function install(folder: string, packages: string[], nodeFolder?: string): void {
   console.error(`Installing ${packages.join(', ')} in ${folder}…`);
   const PATH = [nodeFolder ?? [], process.env.PATH].flat().join(delimiter);
-  execFileSync('npm', ['install', '--prefix', folder, '--save-exact', '--no-audit', '--no-fund', ...packages], {
-    stdio: ['ignore', 2, 2],
-    env: { ...process.env, PATH },
-  });
+  // OpenCode's install script would run it, outside the isolation.
+  execFileSync(
+    'npm',
+    ['install', '--ignore-scripts', '--prefix', folder, '--save-exact', '--no-audit', '--no-fund', ...packages],
+    {
+      stdio: ['ignore', 2, 2],
+      env: { ...process.env, PATH },
+    },
+  );
 }
 
 /** The folder that holds `node`. */

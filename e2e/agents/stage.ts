@@ -163,11 +163,8 @@ export class Stage {
   }
 
   private async launch(): Promise<void> {
-    const {
-      programs: [program = ''],
-      acpArgs,
-    } = recognise([], this.setup.kind) ?? { programs: [], acpArgs: [] };
-    const agent = [join(this.job.agents, 'node_modules/.bin', program), ...acpArgs, ...(this.setup.args ?? [])];
+    const acpArgs = recognise([], this.setup.kind)?.acpArgs ?? [];
+    const agent = [join(this.job.agents, 'node_modules', this.subject.program), ...acpArgs, ...(this.setup.args ?? [])];
     const [command = '', ...args] = this.job.guarded ? [process.execPath, CLI, 'run', '--', ...agent] : agent;
     this.child = spawn(command, args, { cwd: this.scratch.project, env: this.env });
     this.child.stderr.pipe(process.stderr);

@@ -6,6 +6,8 @@ const KEY = 'made-up-key';
 
 export interface Subject {
   version: string;
+  /** From `node_modules`. */
+  program: string;
   /** Environment, and files by their path from the home folder. */
   configure(modelUrl: string): { env: Record<string, string>; files?: Record<string, string> };
   write(path: string, content: string): Call[];
@@ -22,6 +24,7 @@ const inSubagent = (calls: Call[]): Call[] => calls.map((each) => ({ ...each, in
 
 const claude: Subject = {
   version: '0.117.1',
+  program: '.bin/claude-agent-acp',
   configure: (url) => ({
     env: {
       ANTHROPIC_BASE_URL: url,
@@ -62,6 +65,7 @@ const applyPatch = (...lines: string[]): Call[] =>
 
 const codex: Subject = {
   version: '2.14.1',
+  program: '.bin/codex-acp',
   configure: (url) => ({
     env: { OPENAI_API_KEY: KEY, NO_BROWSER: '1' },
     files: {
@@ -92,6 +96,7 @@ model_providers.scripted = { name = "scripted", base_url = "${url}/v1", env_key 
 
 const gemini: Subject = {
   version: '0.72.0',
+  program: '.bin/gemini',
   configure: (url) => ({
     env: {
       GOOGLE_GEMINI_BASE_URL: url,
@@ -120,6 +125,7 @@ const gemini: Subject = {
 
 const opencode: Subject = {
   version: '1.19.5',
+  program: `opencode-linux-${process.arch}/bin/opencode`,
   configure: (url) => ({
     env: {
       OPENCODE_DISABLE_AUTOUPDATE: '1',
