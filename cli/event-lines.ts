@@ -1,6 +1,6 @@
 // Events as lines for a terminal.
 import type { EventRow } from '../db/queries/load';
-import { paint, printable } from './output';
+import { padded, paint, printable } from './output';
 
 const COLOURS = { allowed: 'green', pending: 'yellow', prevented: 'red', observed: 'magenta' } as const;
 
@@ -12,7 +12,7 @@ export function localTime(time: number): string {
 export function eventLine({ time, type, kind, outcome, rule, summary, project }: EventRow): string {
   const cells = [
     paint('dim', localTime(time)),
-    printable(project?.split(/[\\/]/).findLast(Boolean) ?? '-').padEnd(14),
+    padded(printable(project?.split(/[\\/]/).findLast(Boolean) ?? '-'), 14),
     outcome ? paint(COLOURS[outcome], outcome.padEnd(9)) : ''.padEnd(9),
     (kind ?? type).padEnd(13),
     printable(summary),

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../package.json';
 import { codeOf, UserError } from '../proxy/errors';
+import { printable } from '../proxy/printable';
 
 // Loaded on demand: the IDE waits for `run`, and a shell wrapper for `exec`.
 const commands: Record<string, () => Promise<{ command: Command }>> = {
@@ -21,19 +22,24 @@ const commands: Record<string, () => Promise<{ command: Command }>> = {
 
 const USAGE_ERROR = 2;
 
+/** A message may quote a file's name or content. */
+const complain = (message: string): void =>
+  console.error(`acp-guard: ${message.split('\n').map(printable).join('\n')}`);
+
 async function main(): Promise<void> {
   const program = new Command('acp-guard')
     .description(description)
     .version(version)
     .enablePositionalOptions()
-    .addHelpText('after', '\nExample:\n  acp-guard setup && acp-guard open')
-    .exitOverride();
+    .addHelpText('after', '\nExample:\n  acp-guard setup && acp-guard open');
 
   const named = Object.entries(commands).filter(([name]) => name === process.argv[2]);
   for (const [, load] of named.length > 0 ? named : Object.entries(commands)) {
     const { command } = await load();
-    for (const each of [command, ...command.commands]) each.exitOverride();
     program.addCommand(command);
+  }
+  for (const each of [program, ...program.commands.flatMap((command) => [command, ...command.commands])]) {
+    each.exitOverride().configureOutput({ outputError: (text) => complain(text.replace(/^error: /, '').trimEnd()) });
   }
 
   // A reader such as `head` may leave early. `run` and `exec` have a program to see to first.
@@ -48,8 +54,11 @@ async function main(): Promise<void> {
 
 main().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : USAGE_ERROR);
-  // A system error, such as a full disk or a missing permission, names its own cause.
-  const isExpected = error instanceof UserError || (error instanceof Error && 'syscall' in error);
-  console.error('acp-guard:', isExpected ? error.message : error);
+  // A fault of the system, such as a full disk, a missing permission or a damaged database, names its own cause.
+  const isExpected =
+    error instanceof UserError ||
+    (error instanceof Error && ('syscall' in error || codeOf(error)?.startsWith('SQLITE_')));
+  if (isExpected) complain(error.message);
+  else console.error('acp-guard:', error);
   process.exit(error instanceof UserError ? error.exitCode : 1);
 });

@@ -1,6 +1,6 @@
 // A backup is one SQLite file: the database, with the policy file in a table of its own.
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { codeOf, messageOf, UserError } from '../proxy/errors';
 import { privateFolder, readIfPresent, writeAtomically } from '../proxy/home';
@@ -33,6 +33,7 @@ function explained<Result>(failure: string, work: () => Result): Result {
 export function backUp(folder: string, file: string): void {
   if (!existsSync(join(folder, DATABASE_FILE))) throw new UserError(`There is no database in ${folder} to back up.`);
   if (existsSync(file)) throw new UserError(`${file} exists already. Choose another name.`);
+  if (!existsSync(dirname(file))) throw new UserError(`There is no folder ${dirname(file)}.`);
   using db = openDatabase(folder);
   explained(`Cannot write ${file}`, () =>
     copy(db.$client, file, (backup) => {

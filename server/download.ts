@@ -50,7 +50,11 @@ function csvLine(event: LoadedEvent): string {
   return `${cells.map(cell).join()}\r\n`;
 }
 
-export const jsonLine = (event: LoadedEvent): string => `${JSON.stringify(event)}\n`;
+/** JSON lets these through, but they steer a terminal, turn text around or end a line. */
+const UNSAFE = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+export const jsonLine = (event: LoadedEvent): string => `${JSON.stringify(event).replace(UNSAFE, escaped)}\n`;
 
 const FORMATS = {
   jsonl: { type: 'application/x-ndjson', head: '', line: jsonLine },

@@ -89,19 +89,23 @@ test('exports whole events as JSON Lines, as the CLI does, and CSV that no sprea
     command('=1+1', 'deny'),
     record('prompt', { text: ' @sum(1), "한글"\nnext' }),
     record('message', { text: '\u001b[2Jhi' }),
+    record('thought', { time: 0, text: '\u009b2J\u202e' }),
   );
-  const lines = (await scratch.cli(['events', '--json', '-type:message'])).stdout.trim().split('\n');
+  const lines = (await scratch.cli(['events', '--json', '-type:message,thought'])).stdout.trim().split('\n');
   expect(JSON.parse(lines[0])).toMatchObject({ decision: 'deny', rule: 'test.deny', action: { command: '=1+1' } });
   expect((await scratch.cli(['events', '--limit', '2'])).stdout).toMatch(
     /^.* prompt +@sum.*\n.* message +\\u\{1b\}\[2Jhi\n$/,
   );
-  expect(await scratch.cli(['events', 'a', 'rule:'])).toMatchObject({
+  expect((await scratch.cli(['events', '--json', 'type:thought'])).stdout).toContain(
+    String.raw`"text":"\u009b2J\u202e"`,
+  );
+  expect(await scratch.cli(['events', '파일', 'rule:'])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('  a rule:\n    ^^^^^'),
+    stderr: expect.stringContaining('  파일 rule:\n       ^^^^^'),
   });
 
   await using server = await Served.start(scratch);
-  expect((await (await server.fetch('/export?query=-type:message')).text()).trim().split('\n')).toEqual(
+  expect((await (await server.fetch('/export?query=-type:message,thought')).text()).trim().split('\n')).toEqual(
     lines.toReversed(),
   );
   const csv = await (await server.fetch('/export?format=csv')).text();
@@ -146,6 +150,15 @@ test('a backup of a running server is restored elsewhere, with its policy and to
   expect((await restored.api.events.list.query({ query: 'type:action release' })).items).toHaveLength(1);
   expect(await restored.api.tokens.list.query()).toMatchObject([{ name: 'qa-eng' }]);
   expect(JSON.parse(readFileSync(join(other.data, 'policy.json')))).toEqual({ preset: 'observe' });
+});
+
+test('a backup holds what was recorded while no server ran', async () => {
+  using scratch = new Scratch();
+  using other = new Scratch();
+  await scratch.cli(['exec', '--', 'echo', 'kept']);
+  await scratch.cli(['backup', join(other.project, 'copy.db')]);
+  await other.cli(['backup', '--restore', 'copy.db']);
+  expect((await other.cli(['events'])).stdout).toContain('echo kept');
 });
 
 test('a database from a newer version is refused untouched', async () => {

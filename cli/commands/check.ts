@@ -71,7 +71,8 @@ function commandLine(words: string[]): string {
 }
 
 export const command = new Command('check')
-  .description('judge a command by the rules and explain the verdict; runs and records nothing')
+  .summary('judge a command without running it')
+  .description('Judges a command by the rules and explains the verdict. It runs and records nothing.')
   .argument('[command...]', 'the command line, in quotes')
   .option('--cwd <dir>', 'the project folder to judge it in', '.')
   .option('--root', "judge in the root context, for administrators' work")

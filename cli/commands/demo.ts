@@ -10,7 +10,8 @@ function parseDate(text: string): number {
 }
 
 export const command = new Command('demo')
-  .description('Show the dashboard on sample data, in a temporary folder of its own')
+  .summary('show the dashboard on sample data')
+  .description('Shows the dashboard on sample data, in a temporary folder of its own.')
   .option('--no-open', 'do not open it in the browser')
   .option('--port <number>', 'the port (default: ACP_GUARD_PORT, or a free one)', wholeNumber(0, 65_535))
   .option('--now <time>', 'date the sessions back from this time, for repeatable screenshots', parseDate)

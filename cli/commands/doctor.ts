@@ -10,7 +10,8 @@ function seconds(text: string): number {
 }
 
 export const command = new Command('doctor')
-  .description('start each agent as the IDE would, and prove that it is guarded and recorded')
+  .summary('prove that each agent is guarded and recorded')
+  .description('Starts each agent as the IDE would, and proves that it is guarded and recorded.')
   .option('--json', 'print the findings as JSON')
   .option('--timeout <seconds>', 'how long an agent may take to answer', seconds, 45)
   .addHelpText('after', '\nThe exit code is 1 if there is a fault.\n\nExample:\n  acp-guard doctor --json')

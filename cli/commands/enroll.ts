@@ -2,7 +2,8 @@ import { Command } from 'commander';
 import { dataFolder } from '../../proxy/home';
 
 export const command: Command = new Command('enroll')
-  .description("Report to a team's server, and follow its policy")
+  .summary("report to a team's server")
+  .description("Makes this machine report to a team's server, and follow its policy.")
   .argument('[url]', "the server's address; without it, shows whether this machine is enrolled")
   .option('--token <token>', 'a token with the proxy role (default: ACP_GUARD_TOKEN, or standard input)')
   .option('--undo', "leave the team, and go back to this machine's own policy and dashboard")

@@ -12,7 +12,7 @@ import { jsonLine } from '../../server/download';
 import { storeJournals } from '../../server/ingest/journals';
 import { eventLine } from '../event-lines';
 import { wholeNumber } from '../options';
-import { printable } from '../output';
+import { columnsOf, printable } from '../output';
 
 const SCREENFUL = 50;
 
@@ -30,19 +30,15 @@ function check(query: string): void {
     parseQuery(query);
   } catch (error) {
     if (!(error instanceof QueryError)) throw error;
-    const [before, fault] = [query.slice(0, error.start), query.slice(error.start, error.end)].map(printable) as [
-      string,
-      string,
-    ];
-    throw new UserError(
-      `${printable(error.message)}\n  ${printable(query)}\n  ${' '.repeat(before.length)}${'^'.repeat(fault.length)}`,
-      2,
-    );
+    const width = (start: number, end: number): number => columnsOf(printable(query.slice(start, end)));
+    const pointer = ' '.repeat(width(0, error.start)) + '^'.repeat(width(error.start, error.end));
+    throw new UserError(`${printable(error.message)}\n  ${printable(query)}\n  ${pointer}`, 2);
   }
 }
 
 export const command = new Command('events')
-  .description('Print stored events, oldest first')
+  .summary('search and print stored events')
+  .description('Prints stored events, oldest first.')
   .argument('[query...]', 'which events; without it, all')
   .option('--json', 'print each whole event as a line of JSON')
   .option('--limit <number>', `only the newest (default: ${SCREENFUL} on a terminal, else all)`, wholeNumber(0))

@@ -35,7 +35,8 @@ async function startInBackground(folder: string): Promise<string> {
 }
 
 export const command = new Command('open')
-  .description('Open the dashboard signed in, starting the server if need be')
+  .summary('open the dashboard, signed in')
+  .description('Opens the dashboard signed in, starting the server if need be.')
   .option('--print', 'only print the link')
   .addHelpText('after', '\nExample:\n  acp-guard open')
   .action(async ({ print }: { print?: boolean }) => {

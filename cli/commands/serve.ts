@@ -6,7 +6,8 @@ import { wholeNumber } from '../options';
 import { serveUntilStopped } from '../serving';
 
 export const command = new Command('serve')
-  .description('Serve the dashboard, and store what proxies report')
+  .summary('serve the dashboard and store events')
+  .description('Serves the dashboard, and stores what proxies report.')
   .option('--open', 'open it in the browser, when run on a terminal')
   .option(
     '--port <number>',

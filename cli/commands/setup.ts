@@ -2,7 +2,8 @@ import { Command } from 'commander';
 import { type SetupOptions, setUp } from '../ide/setup';
 
 export const command = new Command('setup')
-  .description('put the guard in front of the agents in JetBrains IDEs, Android Studio and Zed')
+  .summary('guard the agents of the IDEs on this machine')
+  .description('Puts the guard in front of the agents in JetBrains IDEs, Android Studio and Zed.')
   .option('-y, --yes', 'do not ask before writing')
   .option('--dry-run', 'show the change and write nothing')
   .option('--undo', 'take the guard out again, keeping later edits')

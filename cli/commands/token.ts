@@ -6,6 +6,7 @@ import { UserError } from '../../proxy/errors';
 import { dataFolder } from '../../proxy/home';
 import { ownerName } from '../../server/access';
 import { localTime } from '../event-lines';
+import { columnsOf, padded } from '../output';
 
 function table(tokens: Token[]): string {
   const rows = [
@@ -17,11 +18,11 @@ function table(tokens: Token[]): string {
       ...[createdAt, usedAt, revokedAt].map((time) => (time === null ? '-' : localTime(time))),
     ]),
   ];
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const width = (column: number): number => Math.max(...rows.map((row) => columnsOf(row[column] ?? '')));
   return rows
     .map((row) =>
       row
-        .map((cell, column) => cell.padEnd(width(column)))
+        .map((cell, column) => padded(cell, width(column)))
         .join('  ')
         .trimEnd(),
     )
@@ -29,12 +30,14 @@ function table(tokens: Token[]): string {
 }
 
 export const command = new Command('token')
-  .description("Manage the tokens with which a team signs in and reports to this machine's server")
+  .summary("manage a team's tokens")
+  .description("Manages the tokens with which a team signs in and reports to this machine's server.")
   .addHelpText('after', '\nExample:\n  acp-guard token create android-dev --role proxy');
 
 command
   .command('create')
-  .description('Make a token, and print it this once')
+  .summary('make a token')
+  .description('Makes a token, and prints it this once.')
   .argument('<name>', 'the person: what the token sends or changes is recorded under this name')
   .addOption(
     new Option('--role <role>', 'admin changes policy and tokens; reviewer reads and triages; proxy only reports')
@@ -51,7 +54,8 @@ command
 
 command
   .command('list')
-  .description('List the tokens')
+  .summary('list the tokens')
+  .description('Lists the tokens, without their secrets.')
   .option('--json', 'print one JSON object a line')
   .addHelpText('after', '\nExample:\n  acp-guard token list')
   .action(({ json }: { json?: boolean }) => {
@@ -64,7 +68,8 @@ command
 
 command
   .command('revoke')
-  .description('Revoke tokens, and close their connections')
+  .summary('revoke tokens')
+  .description('Revokes tokens, and closes their connections.')
   .argument('<id-or-name>', "one token's id, or a name for all of that person's")
   .addHelpText('after', '\nExample:\n  acp-guard token revoke android-dev')
   .action((which: string) => {

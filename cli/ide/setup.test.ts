@@ -179,3 +179,40 @@ test.each([
   expect(readFileSync(machine.jetbrains)).toEqual(Buffer.from(content));
   expect(machine.servers(machine.zed).Mine.args[0]).toBe(CLI);
 });
+
+test.each([
+  [
+    'mixed line ends',
+    '{\r\n "agent_servers": {\n  "A": {\r\n   "command": "my-agent",\n   "args": [\r\n   ]\n  }\r\n\n }\n}',
+  ],
+  ['escapes, null and spaces', '{"agent_servers": {"A": {"command": "my\\u002dagent", "args": null, "env": { }}}}'],
+  ['only a comment', '// nothing yet'],
+])('undo gives back a file with %s to the byte, also after two set-ups', async (_name, original) => {
+  using machine = new Machine();
+  const env = { ACP_GUARD_HOME: machine.data };
+  for (const name of ['my-agent', 'gemini']) machine.install(name);
+  machine.write({ [machine.jetbrains]: original });
+  await machine.setup(['--yes'], { env });
+  machine.install('opencode');
+  await machine.setup(['--yes'], { env });
+  expect(machine.servers()).toHaveProperty(['OpenCode (guarded)']);
+  await machine.setup(['--undo', '--yes'], { env });
+  expect(machine.text()).toBe(original);
+});
+
+test('an entry that was guarded by hand keeps its options', async () => {
+  using machine = new Machine();
+  const agent = machine.install('my-agent');
+  const args = ['run', '--root', '--agent', 'gemini', '--', 'my-agent'];
+  machine.write({
+    [machine.jetbrains]: config({
+      A: { command: 'acp-guard', args },
+      B: { command: 'acp-guard', args: args.toSpliced(2, 2) },
+    }),
+  });
+  await machine.setup(['--yes']);
+  expect(machine.servers().A.args).toEqual([CLI, 'run', '--root', '--agent', 'gemini', '--', agent]);
+  expect(machine.servers().B.args).toEqual([CLI, 'run', '--root', '--', agent]);
+  await machine.setup(['--undo', '--yes']);
+  expect(machine.servers().B).toEqual({ command: 'my-agent', args: [] });
+});

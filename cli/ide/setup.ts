@@ -8,7 +8,7 @@ import type { Ide } from '../../server/setup/locations';
 import { NODE_FIX, nodeFault, offersFor } from '../../server/setup/offers';
 import { paint, printable } from '../output';
 import { confirm } from './confirm';
-import { changesTo, remember } from './ledger';
+import { changesTo, originalText, remember } from './ledger';
 import { type Plan, planSetup, planUndo } from './plan';
 import { sandboxAdvice } from './sandbox-advice';
 import { save } from './save';
@@ -39,6 +39,7 @@ function planFor(ide: Ide, { undo, add }: SetupOptions): { config: IdeConfig; pl
   const config = readConfig(ide);
   const changes = changesTo(ide.file);
   const plan = undo ? planUndo(config, changes) : planSetup(config, add ? offersFor(config) : [], changes);
+  if (undo) plan.text = originalText(config) ?? plan.text;
   // Also proves that the edited text still parses.
   const { entries } = parseConfig(ide, plan.text);
   if (undo) return { config, plan };
@@ -79,7 +80,7 @@ export async function setUp(options: SetupOptions): Promise<number> {
 
   const pending: { config: IdeConfig; plan: Plan }[] = [];
   for (const ide of findIdes()) {
-    console.log(`${paint('bold', ide.name)}  ${paint('dim', ide.file)}`);
+    console.log(`${paint('bold', ide.name)}  ${paint('dim', printable(ide.file))}`);
     attempt(() => {
       const { config, plan } = planFor(ide, options);
       show(config, plan, options.undo);
@@ -103,7 +104,7 @@ export async function setUp(options: SetupOptions): Promise<number> {
   for (const { config, plan } of pending) {
     attempt(() => {
       const backup = save(config, plan.text);
-      remember(config.ide.file, plan.changes);
+      remember(config, backup, plan.text, plan.changes);
       const done = `${plan.text === undefined ? 'Removed' : 'Wrote'} ${config.ide.file}`;
       console.log(backup ? `${done} ${paint('dim', `(backup: ${backup})`)}` : done);
     });

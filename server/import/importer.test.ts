@@ -291,3 +291,20 @@ test.each([
   using store = new Store();
   await expect(store.import(content)).rejects.toThrow(advice);
 });
+
+test.each(['\r', '\r\n'])(
+  'a log whose lines end in %j reads like any other, wherever its chunks are cut',
+  async (end) => {
+    using plain = new Store();
+    using other = new Store();
+    const text = `${sample().text}\tat a.Trace(Trace.kt:1)\n`;
+    const chunks = text
+      .replaceAll('\n', end)
+      .split(/(?<=\r)/)
+      .map((part) => Buffer.from(part));
+    const summary = await new Importer(other.db, Policy.parse({})).read('the.log', Readable.from(chunks), text.length);
+    expect(summary).toEqual(await plain.import(text));
+    expect(other.story).toEqual(plain.story);
+    expect(await other.import(text.replaceAll('\n', end))).toMatchObject({ added: 0, known: summary.added });
+  },
+);

@@ -8,7 +8,7 @@ import type { Policy } from '../../proxy/policy/schema';
 import { Batch } from './batch';
 import { parseLogLine } from './log-line';
 import { takeOwnLine } from './own-files';
-import { type Bytes, type Source, sourcesIn } from './sources';
+import { type Bytes, type Source, sourcesIn, withLineFeeds } from './sources';
 import type { ImportSummary } from './summary';
 import { Traffic } from './traffic';
 
@@ -85,7 +85,7 @@ export class Importer {
     let read = 0;
     let committed = 0;
     try {
-      for await (const chunk of source.bytes) {
+      for await (const chunk of withLineFeeds(source.bytes)) {
         lines.push(chunk);
         read += chunk.length;
         if (read - committed < BATCH_BYTES && batch.records.length < BATCH_RECORDS) continue;

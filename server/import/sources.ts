@@ -12,6 +12,7 @@ export interface Source {
   progress(read: number): number;
 }
 
+const [LF, CR] = [0x0a, 0x0d];
 const ZIP_SIGNATURE = 'PK\x03\x04';
 /** An archive's index is at its end. It is held in memory, since a copy on disk would hold its secrets unredacted. */
 const MAX_ARCHIVE_MIB = 256;
@@ -27,6 +28,18 @@ function rotationOf(name: string): { family: string; age: number } {
 export function oldestFirst(a: string, b: string): number {
   const [left, right] = [rotationOf(a), rotationOf(b)];
   return left.family.localeCompare(right.family, 'en') || right.age - left.age;
+}
+
+/** A carriage return alone ends a line too. One at a chunk's end may yet be followed by its line feed. */
+export async function* withLineFeeds(bytes: Bytes): Bytes {
+  let afterReturn = false;
+  for await (const whole of bytes) {
+    const chunk: Buffer = afterReturn && whole[0] === LF ? whole.subarray(1) : whole;
+    afterReturn = chunk.at(-1) === CR;
+    for (let at = chunk.indexOf(CR); at !== -1; at = chunk.indexOf(CR, at + 1))
+      if (chunk[at + 1] !== LF) chunk[at] = LF;
+    yield chunk;
+  }
 }
 
 async function* unpack(bytes: Bytes): AsyncGenerator<Source> {

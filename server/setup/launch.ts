@@ -71,7 +71,7 @@ export function splitGuarded(argv: string[]): GuardedLaunch | undefined {
   const run = argv.findIndex((word, at) => word === 'run' && GUARD_PROGRAM.test(argv[at - 1] ?? ''));
   if (run === -1) return undefined;
   let end = run + 1;
-  while (argv[end]?.startsWith('--') && argv[end] !== '--') end += argv[end]?.includes('=') ? 1 : 2;
+  while (argv[end]?.startsWith('--') && argv[end] !== '--') end += argv[end] === '--agent' ? 2 : 1;
   return {
     guard: argv.slice(0, run),
     run: argv.slice(run, end),
