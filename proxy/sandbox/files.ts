@@ -60,14 +60,18 @@ export function fileRules({ roots, dataFolder, programFolder, temp, agent, setti
 
   const readOnlyPlaces = placesThatAre('read-only');
   const isReadOnly = (path: string): boolean => readOnlyPlaces.some((place) => place.has(path));
+  const isReadOnlyInHome = (path: string): boolean => isReadOnly(`~${path.slice(home.length)}`);
+  // No place in a project is more than two names long, and a whole path takes far longer to match.
+  const isReadOnlyInProject = (path: string): boolean =>
+    isReadOnly(path.slice(path.lastIndexOf('/', path.lastIndexOf('/') - 1)));
   const writable = [
     ...[...roots, ...gitFolders, ...temp, ...state, ...[...TOOL_HOMES, ...settings.writable].map(fromHome)],
     ...inHome(PLACES.homeCaches.patterns),
   ];
   const readOnly = [
-    ...roots.flatMap((root) => findIn(root, ROOT_DEPTH, (path) => isReadOnly(path.slice(root.length)))),
-    ...state.flatMap((folder) => findIn(folder, STATE_DEPTH, (path) => isReadOnly(`~${path.slice(home.length)}`))),
-    ...state.filter((path) => isReadOnly(`~${path.slice(home.length)}`)),
+    ...roots.flatMap((root) => findIn(root, ROOT_DEPTH, (path) => isReadOnlyInProject(path.slice(root.length)))),
+    ...state.flatMap((folder) => findIn(folder, STATE_DEPTH, isReadOnlyInHome)),
+    ...state.filter(isReadOnlyInHome),
     ...gitFolders.flatMap(whatGitRuns),
     // A linked worktree's `.git` is a file that says where the hooks are.
     ...repositories.map((top) => join(top, '.git')).filter((path) => look.kind(path) === 'file'),
@@ -99,11 +103,11 @@ function whatGitRuns(gitFolder: string): string[] {
 /** The topmost paths that fit. Caches and build output are passed over: tools delete them whole. */
 function findIn(folder: string, depth: number, fits: (path: string) => boolean): string[] {
   return entriesOf(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
+    const path = `${folder}/${entry.name}`;
     if (entry.name === '.git' && entry.isDirectory() && depth > 1) return whatGitRuns(path);
     if (fits(path)) return path;
-    const isDisposable = PLACES.caches.has(entry.name) || PLACES.output.has(entry.name);
-    return entry.isDirectory() && depth > 1 && !isDisposable ? findIn(path, depth - 1, fits) : [];
+    if (!entry.isDirectory() || depth === 1) return [];
+    return PLACES.caches.has(entry.name) || PLACES.output.has(entry.name) ? [] : findIn(path, depth - 1, fits);
   });
 }
 
