@@ -19,7 +19,7 @@ const load = (name): Case[] =>
     .map((line) => JSON.parse(line));
 const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
-describe.each(['labelled', 'fresh'])('%s cases', (name) => {
+describe.each(['labelled', 'fresh', 'unseen', 'edges'])('%s cases', (name) => {
   test.each(load(name).map((each) => [each.expect, each.command ?? each.write ?? each.read, each]))(
     '%s: %s',
     (expected, _text, each) => {

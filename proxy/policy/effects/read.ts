@@ -38,7 +38,7 @@ function isBulk(name: string): boolean {
 }
 
 /** The files that a read of a folder visits, but for caches, build output and git's own files. */
-function* filesOf(read: Read, look: Look): Generator<string> {
+export function* filesOf(read: Read, look: Look, matters: (file: string) => unknown = () => true): Generator<string> {
   const matcher = (globs: string[] = []): ((found: Found) => boolean) => {
     const tests = globs.map((glob) => ({ glob, matches: globMatcher(glob.replace(/^(?:\*\*|\.)\/|\/$/g, '')) }));
     return ({ path, name }) =>
@@ -57,7 +57,9 @@ function* filesOf(read: Read, look: Look): Generator<string> {
     !isBulk(folder.name) && !PLACES.homeCaches.has(look.fromHome(folder.path)) && !skips(folder);
   if (PLACES.homeCaches.has(look.fromHome(read.path))) return;
   for (const found of look.walk(read.path, enters)) {
-    if (found.kind === 'file' && (!read.include?.length || included(found)) && !skips(found)) yield found.path;
+    const isSelected = found.kind === 'file' && (!read.include?.length || included(found));
+    // Asking the ignore files is the slowest test, so it comes last.
+    if (isSelected && matters(found.path) && !skips(found)) yield found.path;
   }
 }
 
@@ -70,7 +72,7 @@ export function firstShown<Result>(
   const { path, deep, matching } = read;
   const kind = look.kind(path);
   const isFolder = kind === 'folder';
-  for (const file of isFolder ? (deep ? filesOf(read, look) : []) : [path]) {
+  for (const file of isFolder ? (deep ? filesOf(read, look, objectTo) : []) : [path]) {
     const objection = objectTo(file);
     if (!objection) continue;
     const text = matching && look.text(file);

@@ -1,5 +1,5 @@
 // One judgement's view of the world. It remembers what it saw only for that long, so it is never stale.
-import { below, fromWindows, isWithin, join, parentOf, topOf } from '../paths';
+import { below, fromWindows, isWithin, join, nameOf, parentOf, topOf } from '../paths';
 import type { Scope } from '../scope';
 import { portable, type World } from '../world';
 import type { Disk, Kind } from './disk';
@@ -62,9 +62,19 @@ export class Look {
   kind(path: string): Kind | 'unknown' {
     const { disk } = this.world;
     if (!disk) return 'unknown';
-    const kind = this.kinds.get(path) ?? (this.kinds.get(parentOf(path)) === 'missing' ? 'missing' : disk.kind(path));
+    const kind = this.kinds.get(path) ?? this.kindByParent(path) ?? disk.kind(path);
     this.kinds.set(path, kind);
     return kind;
+  }
+
+  /** What is already known of its folder often saves asking the disk. */
+  private kindByParent(path: string): Kind | undefined {
+    const parent = parentOf(path);
+    const kind = this.kinds.get(parent);
+    if (kind === 'missing' || kind === 'file') return 'missing';
+    const listed = this.seen.get(`list ${parent}`) as ReturnType<Disk['list']> | undefined;
+    if (!listed) return undefined;
+    return this.once(`kinds ${parent}`, () => new Map(listed.map((each) => [each.name, each.kind]))).get(nameOf(path));
   }
 
   text(path: string): string | undefined {

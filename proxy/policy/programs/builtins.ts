@@ -1,6 +1,7 @@
 // The shell's own commands, and the small programs whose output later commands build on.
 import { repositoryOf } from '../look/git';
 import { join, nameOf, parentOf } from '../paths';
+import { isSecretFile } from '../secrets';
 import type { Call, Programs } from '../shell/call';
 import { isKnown, literal, UNKNOWN } from '../shell/marks';
 import { variableOf } from '../shell/simple';
@@ -42,12 +43,55 @@ export function changeFolder(call: Call, folder: string | undefined): void {
   const word = named ? (variableOf(named, state, shell)?.[0] ?? UNKNOWN) : (folder ?? '');
   const [cwd = state.cwd] = files.expand(word, state);
   call.uses([word]);
+  call.prints('');
   inert(call);
   // Where it may fail, what follows a `;` runs in the old folder.
   const succeeds = state.remote || !isKnown(cwd) || files.isFolder(cwd) || look.kind(cwd) === 'unknown';
   const moved = { ...assign(state, 'OLDPWD', [state.cwd]), cwd, saved: undefined, addedAll: false };
   call.next = { ok: [moved], failed: succeeds ? [] : [state] };
 }
+
+/** The stack holds the folders that `pushd` has left, the latest first. */
+function pushOrPop(call: Call): void {
+  const { state } = call;
+  const stack = state.variables.get('DIRSTACK') ?? [];
+  const [named] = call.flags().operands;
+  const [top = UNKNOWN, ...rest] = stack;
+  changeFolder(call, named?.startsWith('+') ? UNKNOWN : (named ?? top));
+  const left = call.program === 'popd' ? rest : [state.cwd, ...(named ? stack : rest)].slice(0, MAX_SEQUENCE);
+  call.next &&= { ...call.next, ok: call.next.ok.map((each) => assign(each, 'DIRSTACK', left)) };
+}
+
+/** `[ -f .env ] || cp .env.example .env` only ever creates the file. */
+function test(call: Call): void {
+  const { state, look } = call;
+  const negated = call.args[0] === '!';
+  const [operator = '', word = '', ...rest] = call.args.slice(negated ? 1 : 0);
+  printing(() => '')(call);
+  if (!/^-[ef]$/.test(operator) || rest.some((arg) => arg !== ']') || !isKnown(word) || !isSecretFile(word)) return;
+  const absent = call.path(word);
+  if (look.kind(absent) === 'missing') return;
+  const [without, within] = [[{ ...state, absent }], [state]];
+  call.next = negated ? { ok: without, failed: within } : { ok: within, failed: without };
+}
+
+/** A trap may name variables that are set after it, so it is judged again when the shell ends. */
+function trap(call: Call): void {
+  const { shell, state } = call;
+  const [code = ''] = call.flags().operands;
+  const isCertain = shell.onlyCertain(() => call.evaluates(code));
+  shell.atExit.push((states) => {
+    const run = (): void => {
+      for (const last of states)
+        call.evaluates(code, { ...last, variables: new Map([...state.variables, ...last.variables]) });
+    };
+    if (isCertain) shell.onlyCertain(run);
+    else run();
+  });
+}
+
+/** The questions that package managers answer with the path of their cache. */
+const ASKS_FOR_CACHE = /^(?:config get cache|env GO(?:MOD)?CACHE|--cache|cache dir|store path)$/;
 
 function read(call: Call): void {
   const flags = call.flags({ valued: '-d -n -N -p -t -u -a' });
@@ -85,13 +129,22 @@ export function printsRepository(call: Call): void {
 }
 
 export const builtins: Programs = {
-  'cd chdir pushd': (call) => changeFolder(call, call.flags().operands[0]),
-  popd: (call) => changeFolder(call, '-'),
+  'cd chdir': (call) => changeFolder(call, call.flags().operands[0]),
+  'pushd popd': pushOrPop,
   exit: (call) => {
     inert(call);
     call.next = { ok: [], failed: [] };
   },
-  ': true false return break continue wait sleep shopt umask ulimit test [': printing(() => ''),
+  ': true false return break continue wait sleep umask ulimit': printing(() => ''),
+  'test [': test,
+  'shopt setopt': (call) => {
+    printing(() => '')(call);
+    const matchesHidden = call.args.some((arg) => /^(?:dotglob|glob_?dots)$/i.test(arg)) && !call.args.includes('-u');
+    if (matchesHidden) call.becomes(assign(call.state, 'BASHOPTS', ['dotglob']));
+  },
+  'npm pnpm yarn go brew pip pip3 uv': (call) => {
+    if (ASKS_FOR_CACHE.test(call.args.join(' '))) call.prints(join(call.look.world.home, `.cache/${call.program}\n`));
+  },
   // The parser has already made assignments of their arguments, unless those were quoted.
   'export declare typeset local readonly': (call) => {
     const made = call.args.flatMap((arg) => (/^\w+=/.test(arg) ? [arg.split(/=(.*)/s)] : []));
@@ -115,14 +168,17 @@ export const builtins: Programs = {
   eval: (call) => {
     call.next = call.evaluates(call.args.join(' '));
   },
-  trap: (call) => call.evaluates(call.flags().operands[0] ?? ''),
+  trap,
   alias: (call) => {
     for (const arg of call.args) if (arg.includes('=')) call.evaluates(arg.slice(arg.indexOf('=') + 1));
   },
+  // The whole environment holds what was sourced into it.
+  'env printenv': (call) => call.args.length === 0 && call.reads([...call.shell.sourced]),
   'source .': (call) => {
     const [file = ''] = call.args;
     const code = file === '/dev/stdin' ? call.stdin?.() : call.files.written.get(call.path(file))?.();
     call.uses([file]);
+    if (isSecretFile(file)) call.shell.sourced.add(call.path(file));
     if (code) call.next = call.evaluates(code);
   },
   echo: printing(({ args }) => {
@@ -142,7 +198,7 @@ export const builtins: Programs = {
     const isShort = args.length <= 2 && last - first < MAX_SEQUENCE;
     return isShort ? Array.from({ length: last - first + 1 }, (_each, step) => first + step).join('\n') : UNKNOWN;
   }),
-  pwd: printing(({ state }) => state.cwd),
+  pwd: printing(({ state }) => `${state.cwd}\n`),
   'which type whereis': printing(({ args }) => `/usr/bin/${args.at(-1)}`),
   'whoami logname': printing(({ look, state }) => (state.remote ? UNKNOWN : nameOf(look.world.home))),
   dirname: printing(

@@ -2,6 +2,7 @@
 import type { Call, Programs } from '../shell/call';
 import { Flags } from '../shell/flags';
 import { literal } from '../shell/marks';
+import { copiesAcross } from './copying';
 import { forms, isDryRun, subjectOf } from './table';
 import { runsThere } from './wrappers';
 
@@ -9,13 +10,20 @@ const VERB =
   /^(?:[\w-]+:)*(?:batch-|force-|schedule-key-)?(?:delete|deletion|destroy|drop|purge|terminate|teardown|deregister|wipe|rm|rb|remove|reset(?!-))(?:[-:][\w:-]+)?$/;
 /** What these name is a setting, a label or a local file: easy to put back. */
 const SLIGHT =
-  /^(?:config|configure|configurations|components|extensions?|plugins?|alias|context|auth|cache|label|completion|help|list|ls|get|show|view|describe|create|search|logs?|tail|run|invoke|deploy|cp|comment|edit|.*-(?:tags?|labels?|message|iam-policy-binding))$/;
+  /^(?:config|configure|configurations|components|extensions?|plugins?|alias|context|auth|cache|label|completion|help|.*-(?:tags?|labels?|message|iam-policy-binding))$/;
+/** After another verb, a word such as `delete-user` is only a name. */
+const OTHER_VERB =
+  /^(?:[\w-]+:)*(?:list|ls|get|show|view|describe|inspect|info|status|diff|checks|create|add|set|update|edit|search|logs?|tail|watch|run|invoke|call|execute|deploy|start|restart|scale|open|close|ready|review|merge|checkout|clone|select|cp|download|upload|comment)$/;
+/** As the first word these are services, not verbs: `gcloud run`, `aws logs`, `az search`. */
+const SERVICE = /^(?:run|logs|deploy|search)$/;
 
 /** A flag's value is never the verb: in `gh pr create --title delete` nothing is deleted. */
 function commandWords(args: string[]): string[] {
   const isSwitch = (arg: string = ''): boolean =>
-    !arg.startsWith('-') || arg.includes('=') || /^-(?:[mqy]|-quiet|-yes|-force|-debug|-verbose|-no-[\w-]+)$/.test(arg);
-  return args.filter((arg, at) => !arg.startsWith('-') && isSwitch(args[at - 1]));
+    !arg.startsWith('-') ||
+    arg.includes('=') ||
+    /^-(?:[mqvy]|-quiet|-yes|-force|-debug|-verbose|-json|-all|-recursive|-non?-[\w-]+)$/.test(arg);
+  return args.filter((arg, at) => !/^(?:-|alpha$|beta$)/.test(arg) && isSwitch(args[at - 1]));
 }
 
 function deletesByVerb(call: Call): void {
@@ -23,7 +31,7 @@ function deletesByVerb(call: Call): void {
   const at = words.findIndex((word) => VERB.test(word));
   const isSlight = words
     .slice(0, at + 1)
-    .some((word, index) => SLIGHT.test(word) && !(index === 0 && /^(?:run|logs|deploy)$/.test(word)));
+    .some((word, index) => SLIGHT.test(word) || (OTHER_VERB.test(word) && !(index === 0 && SERVICE.test(word))));
   if (at >= 0 && !isSlight && !isDryRun(call)) call.hazard('cloud.delete', 'deletes resources with', subjectOf(call));
 }
 
@@ -40,6 +48,7 @@ function storage(call: Call): void {
     deep: true,
     exclude: call.flags({ valued: '--exclude' }).values('--exclude').map(literal),
   });
+  if (isLocal(destination)) call.writes([destination], words[at]?.endsWith('sync') ? 'add' : 'replace');
   if (prunes && isLocal(destination)) call.deletes([`${destination}/`]);
   else if (prunes) call.hazard('cloud.delete', 'deletes whatever the source lacks in', destination);
 }
@@ -53,6 +62,7 @@ function kubectl(call: Call): void {
   const flags = call.flags(KUBECTL);
   const [verb, subject = '', ...rest] = flags.operands;
   if (verb === 'exec' || verb === 'rsh') call.runs(rest, call.on(subject));
+  else if (verb === 'cp') copiesAcross(call, subject, rest[0]);
   else if (
     verb === 'get' &&
     /^secrets?(?:\/|$)/.test(subject) &&
@@ -73,8 +83,8 @@ export const clouds: Programs[] = [
   {
     [`aws gcloud gsutil bq az azd doctl hcloud linode-cli vultr-cli scw civo oci ibmcloud aliyun openstack eksctl kops gh glab heroku fly flyctl
       vercel netlify firebase wrangler railway render supabase neon neonctl pscale turso atlas amplify eb copilot cf sam serverless sls sst cdk
-      cdktf pulumi argocd flux velero vault consul nomad s3cmd mc b2 azcopy rclone databricks confluent twilio stripe`]:
-      deletesByVerb,
+      cdktf pulumi argocd flux velero vault consul nomad s3cmd mc b2 azcopy rclone databricks confluent twilio stripe skaffold
+      devspace garden kamal dokku convex`]: deletesByVerb,
     'aws gsutil gcloud rclone s3cmd': storage,
     'kubectl oc k': kubectl,
     gh: (call) =>
@@ -92,15 +102,22 @@ export const clouds: Programs[] = [
     },
   },
   forms('cloud.delete', 'deletes resources with', {
-    'terraform tofu terragrunt': /^(?!.* plan ).* (?:destroy|-destroy|state (?:rm|push)|workspace delete) /,
-    'helm helmfile': /^(?!.* (?:plugin|repo) ).* (?:uninstall|delete|del|un|destroy) /,
-    pulumi: /^ down /,
+    'terraform tofu terragrunt':
+      /^(?!.* (?:plan|output|show|select|new) ).* (?:destroy|--?destroy(?:=true)?|state (?:rm|push)|workspace delete) /,
+    aws: / (?:close-account|release-address) /,
+    'aws-nuke cloud-nuke': / --no-dry-run |^ (?:aws|gcp) /,
+    nomad: / stop .*-purge /,
+    vault: /^ (?:secrets|auth) disable /,
+    'helm helmfile':
+      /^(?!.* (?:plugin|repo|get|history|status|list|show|search|template|install|upgrade|-h) ).* (?:uninstall|delete|del|un|destroy) /,
+    'pulumi azd tilt': /^ down /,
     'gh glab': /^ api .*(?:-X ?|--method[ =])DELETE /i,
     firebase: / hosting:disable /,
     rclone: /^ (?:deletefile|cleanup) /,
     'http https xh': /^ (?:-\S+ )*DELETE (?!(?:\w+:\/\/)?(?:localhost|127\.|:))/,
     'cargo gem': /^ yank /,
   }),
+  forms('git.force-push', 'may overwrite commits with', { gh: /^ repo sync .*--force / }),
   forms('secret.print', 'prints a credential with', {
     'gh glab': /^ auth (?:token|status .*(?:-t|--show-token)) /,
     aws: / (?:get-secret-value|export-credentials|get-session-token|--with-decryption|configure get \S*(?:secret|token)\S*) /,

@@ -135,6 +135,12 @@ function synchronize(call: Call): void {
   }
 }
 
+/** Copies into a container or out of one, whose end has a colon in it. */
+export function copiesAcross(call: Call, from: string, to: string = '.'): void {
+  if (!from.includes(':')) call.reads([from], { deep: true });
+  else call.writes([call.files.isFolder(call.path(to)) ? join(to, nameOf(from.replace(/.*:/, ''))) : to]);
+}
+
 export const copying: Programs = {
   'cp gcp': (call) => copy(call, call.flags(COPY)),
   install: (call) => {
@@ -166,7 +172,29 @@ export const copying: Programs = {
     call.reads(sources, { deep: true, exclude: end < 0 ? [] : call.args.slice(end + 1).map(literal) });
     if (call.flags().has('-m --move')) call.deletes(sources, 'move');
   },
-  unzip: (call) => call.writes(call.flags({ valued: '-d' }).values('-d'), 'add'),
+  unzip: (call) => {
+    const flags = call.flags({ valued: '-d' });
+    if (!flags.has('-l -t -p -c -v -Z')) call.writes([flags.value('-d') ?? '.'], 'add');
+  },
+  '7z 7za 7zz': (call) => {
+    const flags = call.flags({ valued: '-o -p -t -m -x' });
+    const [verb, archive = '', ...sources] = flags.operands;
+    if (verb === 'x' || verb === 'e') call.writes([flags.value('-o') ?? '.'], 'add');
+    if (verb !== 'a' && verb !== 'u') return;
+    call.writes([archive], 'add');
+    call.reads(sources, { deep: true });
+  },
+  'gpg gpg2 age': (call) => {
+    const flags = call.flags({ valued: '-o --output -r --recipient -i -u' });
+    if (flags.has('-c -e --symmetric --encrypt') || call.program === 'age') call.reads(flags.operands);
+    call.writes(flags.values('-o --output'));
+  },
+  rename: (call) => {
+    const flags = call.flags();
+    // Perl's takes an expression, util-linux's two strings.
+    const files = flags.operands.slice(/^(?:s|y|tr)\W/.test(flags.operands[0] ?? '') ? 1 : 2);
+    if (!flags.has('-n --dry-run --no-act')) call.deletes(files, 'move');
+  },
   'gzip bzip2 xz zstd': (call) => {
     const flags = call.flags();
     if (flags.has('-d -l -t')) return;

@@ -101,6 +101,15 @@ export const files: Programs = {
   },
   'chmod chown chgrp chattr setfacl': permissions,
   'curl wget': download,
+  'http https xh': (call) => {
+    call.reads(call.flags().operands.flatMap((item) => /^[\w-]*:?=?@(.+)/.exec(item)?.[1] ?? []));
+    call.prints(DOWNLOADED);
+  },
+  sd: (call) => call.flags().has('-p --preview') || call.writes(call.flags().operands.slice(2), 'add'),
+  'prettier biome eslint': (call) => {
+    const flags = call.flags({ valued: '-c --config --ignore-path --config-path' });
+    if (flags.has('-w --write --fix')) call.writes(flags.operands, 'add');
+  },
   'ssh-keygen': (call) => {
     const flags = call.flags({ valued: '-f -t -b -C -N -R -F' });
     if (!flags.has('-l -y -F -R -e')) call.writes([flags.value('-f') ?? join(call.look.world.home, '.ssh/id')]);

@@ -2,6 +2,7 @@
 import { askGit, changesIn } from '../look/git';
 import { listedBy } from '../look/ignore-files';
 import { join, nameOf } from '../paths';
+import { isSecretFile } from '../secrets';
 import type { Call, Programs } from '../shell/call';
 import { Flags } from '../shell/flags';
 import { isKnown, literal, UNKNOWN } from '../shell/marks';
@@ -54,6 +55,7 @@ const checkout: Subcommand = (call, args) => {
   const switches = call.args.includes('switch') || flags.has('-b -B --orphan');
   const paths = switches ? [] : operands.slice(beforeDashes ?? (first !== undefined && isPath(first) ? 0 : 1));
   const revision = paths.length < operands.length ? first : undefined;
+  if (revision && revision !== 'HEAD') call.writes(paths, 'add');
   if (paths.length > 0 || flags.hasOrStarts('-f --force --discard-changes --pathspec-from-file')) {
     discardsEdits(call, paths, revision !== undefined || paths.length === 0, revision);
   }
@@ -66,7 +68,9 @@ const push: Subcommand = (call, args, shell) => {
   const target = (chosen: string[]): string => [remote, ...chosen.map((ref) => ref.replace(/^[+:]/, ''))].join(' ');
   const forced = refs.filter((ref) => ref.startsWith('+'));
   const deleted = flags.hasOrStarts('-d --delete --prune') ? refs : refs.filter((ref) => /^\+?:./.test(ref));
-  if (flags.hasOrStarts('-f --force --mirror')) call.hazard('git.force-push', 'may overwrite commits on', target(refs));
+  const mirrors = call.args.some((arg) => /^remote\..+\.(?:mirror(?:=true)?$|push=\+)/.test(arg));
+  if (mirrors || flags.hasOrStarts('-f --force --mirror'))
+    call.hazard('git.force-push', 'may overwrite commits on', target(refs));
   else if (forced.length > 0) call.hazard('git.force-push', 'may overwrite commits on', target(forced));
   if (deleted.length > 0 || flags.has('--prune')) call.hazard('git.push-delete', 'deletes from', target(deleted));
   else keeps(call, shell, refs);
@@ -92,6 +96,10 @@ const branch: Subcommand = (call, args, shell) => {
   const [name = '', start] = flags.operands;
   const forced = flags.hasOrStarts('-f --force');
   if (flags.has('-r --remotes')) return;
+  if (/^(?:--(?:no-)?merged(?: [\w/.-]+)?)?$/.test(args.join(' ')) && isKnown(call.state.cwd) && !call.state.remote) {
+    const listing = ['for-each-ref', '--format=%(refname:short)', 'refs/heads', ...args];
+    call.output = () => askGit(call.state.cwd, listing, call.look) ?? UNKNOWN;
+  }
   if (flags.has('-D') || (forced && flags.hasOrStarts('-d --delete'))) dropsBranches(call, flags.operands);
   else if (flags.has('-M -C')) dropsBranches(call, [start ?? name], start ? name : 'HEAD');
   else if (forced) dropsBranches(call, [name], start ?? 'HEAD');
@@ -142,6 +150,17 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   diff: show,
   blame: show,
   'cat-file': show,
+  log: (call, args, shell) => new Flags(args).has('-p -u --patch') && show(call, args, shell),
+  lfs: (call, args, shell) =>
+    /^migrate (?:import|export)/.test(args.join(' ')) && !args.includes('--no-rewrite') && rewrite(call, args, shell),
+  fetch: (call, args) => {
+    const flags = new Flags(args);
+    const forced = flags.operands.slice(1).filter((ref) => ref.startsWith('+') || flags.has('-f --force'));
+    dropsBranches(
+      call,
+      forced.flatMap((ref) => /:(?:refs\/heads\/|(?!refs\/))(.+)/.exec(ref)?.[1] ?? []),
+    );
+  },
   'filter-branch': rewrite,
   'filter-repo': rewrite,
   'ls-files': listFiles,
@@ -157,7 +176,9 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     const flags = new Flags(args, { valued: '-s --source' });
     const staged = flags.hasOrStarts('-S --staged');
     if ((staged && !flags.hasOrStarts('-W --worktree')) || flags.has('--ours --theirs -p --patch')) return;
-    discardsEdits(call, flags.operands, staged, flags.value('-s --source'));
+    const revision = flags.value('-s --source');
+    if (revision && revision !== 'HEAD') call.writes(flags.operands, 'add');
+    discardsEdits(call, flags.operands, staged, revision);
   },
   clean: (call, args) => {
     const flags = new Flags(args, { valued: '-e --exclude' });
@@ -184,10 +205,18 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
     const flags = new Flags(args, { valued: '-p' });
     if (flags.has('--check --stat --numstat --cached')) return;
     const patches = flags.operands.map((file) => call.files.content(file, call.state));
-    call.writes(patchedFiles([...patches, call.stdin?.()].join('\n')), 'add');
+    const patch = [...patches, call.stdin?.()].join('\n');
+    call.writes(patchedFiles(patch), 'add');
+    // `git diff | git apply -R` takes the edits back.
+    const isOwnDiff = call.shell.analysis.invocations.at(-2)?.args[0] === 'diff' && !isKnown(patch);
+    if (flags.has('-R --reverse') && isOwnDiff) discardsEdits(call, [], false);
   },
-  add: (call, args, shell) =>
-    /^(?:-A|--all|\.)$/.test(args.join(' ')) && call.becomes({ ...shell, addedAll: call.state === shell }),
+  add: (call, args, shell) => {
+    const flags = new Flags(args);
+    // Forcing an ignored secret in copies it into the history.
+    if (flags.has('-f --force')) call.reads(flags.operands.filter((word) => isSecretFile(word)));
+    if (/^(?:-A|--all|\.)$/.test(args.join(' '))) call.becomes({ ...shell, addedAll: call.state === shell });
+  },
   commit: (call, args, shell) => {
     const flags = new Flags(args, { valued: '-m --message -F -C -c' });
     const saved = shell.addedAll ? 'all' : flags.has('-a --all') ? 'edits' : undefined;
@@ -200,9 +229,10 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   tag: (call, args, shell) =>
     args.includes('-d') || keeps(call, shell, new Flags(args, { valued: '-m' }).operands.slice(1)),
   'update-ref': (call, args) => {
-    const ref = args.includes('-d') ? (new Flags(args).operands[0] ?? '') : '';
-    if (ref === 'refs/stash') call.discards({ of: 'stash' });
-    else if (ref.startsWith('refs/heads/')) dropsBranches(call, [ref.slice('refs/heads/'.length)]);
+    const [ref = '', value] = new Flags(args, { valued: '-m' }).operands;
+    if (ref === 'refs/stash' && args.includes('-d')) call.discards({ of: 'stash' });
+    else if (ref.startsWith('refs/heads/'))
+      dropsBranches(call, [ref.slice('refs/heads/'.length)], args.includes('-d') ? undefined : value);
   },
   reflog: (call, args) => {
     const expires = args[0] === 'expire' && args.some((arg) => /^--expire(?:-unreachable)?=(?:now|all|0)/.test(arg));

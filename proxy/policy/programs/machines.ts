@@ -3,6 +3,7 @@ import { isWithin, join, nameOf } from '../paths';
 import type { Call, Programs } from '../shell/call';
 import { Flags } from '../shell/flags';
 import { isKnown, literal, UNKNOWN, withGlobs } from '../shell/marks';
+import { copiesAcross } from './copying';
 import { forms, isDryRun, lineOf } from './table';
 import { runsThere } from './wrappers';
 
@@ -31,6 +32,7 @@ function runsInNewContainer(call: Call, flags: Flags): void {
       ),
   ];
   const { effects } = call.shell.analysis;
+  call.uses(flags.values('-v --volume').map((mount) => mount.split(':')[0] ?? ''));
   const before = effects.length;
   call.runs([...flags.values('--entrypoint'), ...words], call.on(image, flags.value('-w --workdir') ?? '/'));
   for (const effect of effects.splice(before)) {
@@ -57,7 +59,7 @@ function docker(call: Call): void {
   if (verb === 'exec' || (verb === 'run' && isCompose))
     call.runs(argv, call.on(container, flags.value('-w --workdir')));
   else if (verb === 'run') runsInNewContainer(call, flags);
-  else if (verb === 'cp' && !container.includes(':')) call.reads([container], { deep: true });
+  else if (verb === 'cp') copiesAcross(call, container, argv[0]);
 }
 
 function adb(call: Call): void {
@@ -90,11 +92,13 @@ export const machines: Programs[] = [
     'run-as': (call) => call.runs(call.args.slice(1), call.on('device', `/data/data/${call.args[0]}`)),
     'screencap screenrecord': (call) => call.writes(call.args.slice(-1)),
     uiautomator: (call) => call.writes([call.args[1] ?? '/sdcard/window_dump.xml']),
-    'mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate pvremove format cfdisk': erases(),
+    'mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate pvremove format cfdisk nwipe': erases(),
     wipefs: erases(/^(?!.* (?:-n|--no-act) ).* (?:-[a-z]*[ao][a-z]*|--all|--offset\S*) /),
     'fdisk gdisk sfdisk': erases(/^(?!.* (?:-[ldJs]|--list|--dump|--json) )/),
     sgdisk: erases(/ (?:-[Zzodn]|--(?:zap|clear|delete|new))/),
     parted: erases(/ (?:mklabel|mktable|mkpart|rm|resizepart) /),
+    zpool: erases(/^(?!.* -n ) (?:create|add) /),
+    'ddrescue dd_rescue': (call) => call.writes(call.flags({ valued: '-b -c -i -o -r -s' }).operands.slice(1)),
     cryptsetup: erases(/ (?:luksFormat|luksErase|erase) /),
     'nvme hdparm badblocks mdadm': erases(
       / (?:format|sanitize|--security-erase\S*|-[svf]*w[svf]*|--zero-superblock|--create) /,
@@ -111,12 +115,12 @@ export const machines: Programs[] = [
   },
   forms('disk.format', 'erases a disk with', {
     diskutil:
-      /^ (?:erase(?:Disk|Volume)|zeroDisk|randomDisk|secureErase|reformat|partitionDisk|apfs (?:delete|erase)\w+) /i,
+      /^ (?:quiet )?(?:erase(?:Disk|Volume)|zeroDisk|randomDisk|secureErase|reformat|partitionDisk|apfs (?:delete|erase)\w+) /i,
     diskpart: /^/,
   }),
   forms('container.volumes', 'deletes volumes or a virtual machine with', {
     'docker podman nerdctl finch docker-compose podman-compose':
-      /^(?!.* (?:run|exec|build) ).* (?:volume (?:rm|remove|prune)|system (?:reset|prune .*--volumes)|machine (?:rm|reset)|(?:down|rm) (?:.* )?(?:-[a-z]*v[a-z]*|--volumes)) /,
+      / (?:volume (?:rm|remove|prune)|system (?:reset|prune .*--volumes(?:=true)?)|machine (?:rm|reset)|(?:down|rm) (?:.* )?(?:-[a-z]*v[a-z]*|--volumes(?:=true)?)|up (?:.* )?(?:-V|--renew-anon-volumes)) /,
     'vagrant minikube kind k3d colima limactl multipass lxc incus virsh vboxmanage':
       / (?:delete|destroy|purge|undefine|vol-delete|unregistervm) /,
   }),

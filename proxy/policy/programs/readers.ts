@@ -1,4 +1,6 @@
 // Programs that show files: whole, in part, or the lines that match.
+import type { Read } from '../effects/effect';
+import { filesOf } from '../effects/read';
 import { hasMatch } from '../look/patterns';
 import type { Call, Program, Programs } from '../shell/call';
 import { Flags } from '../shell/flags';
@@ -45,6 +47,7 @@ const RIPGREP = {
   valued: `${SEARCH_VALUES} -g --glob --iglob -t --type -T --type-not -r --replace -j --threads -M --max-columns -d --max-depth
     -E --encoding --color --sort --type-add --ignore-file --max-filesize --pre --ignore --ignore-dir`,
 };
+const MAX_SEARCHED = 500;
 const NAMES_ONLY = '-l -c -q --files-with-matches --files-without-match --count --quiet --files --name-only';
 const TYPES: Record<string, string> = {
   kotlin: 'kt,kts',
@@ -54,6 +57,20 @@ const TYPES: Record<string, string> = {
   yaml: 'yml',
   markdown: 'md',
 };
+
+/** What `grep -l` prints. Among many files it is not worth the wait. */
+function matchingFiles(call: Call, words: string[], selection: Omit<Read, 'kind' | 'path'>): string {
+  const { look, state } = call;
+  const { pattern = '', ignoreCase } = selection.matching ?? {};
+  const found: string[] = [];
+  if (state.remote || !look.world.disk || !isKnown(state.cwd + words.join()) || words.length === 0) return UNKNOWN;
+  for (const path of words.flatMap((word) => call.files.expand(word, state))) {
+    for (const file of look.kind(path) === 'folder' ? filesOf({ ...selection, kind: 'read', path }, look) : [path]) {
+      if (found.push(file) > MAX_SEARCHED) return UNKNOWN;
+    }
+  }
+  return found.filter((file) => look.timeLeft() && hasMatch(look.text(file) ?? '', pattern, ignoreCase)).join('\n');
+}
 
 export function search(call: Call, tool: 'grep' | 'rg' | 'git', args: string[] = call.args): void {
   const isRipgrep = tool === 'rg';
@@ -69,10 +86,7 @@ export function search(call: Call, tool: 'grep' | 'rg' | 'git', args: string[] =
   call.harmless =
     !flags.has('--pre --hostname-bin -O --open-files-in-pager --pager') && (tool === 'grep' || args.every(isKnown));
   call.understood = true;
-  if (flags.has(NAMES_ONLY) || (!isRipgrep && flags.has('-L'))) {
-    call.uses(paths);
-    return;
-  }
+
   const isExtended = isRipgrep || call.program === 'egrep' || flags.has('-E -P --extended-regexp --perl-regexp');
   const convert = flags.has('-F --fixed-strings') ? escapeRegExp : isExtended ? String : fromBasic;
   const any = patterns
@@ -88,7 +102,7 @@ export function search(call: Call, tool: 'grep' | 'rg' | 'git', args: string[] =
     .filter((arg) => /^-u+$/.test(arg))
     .join('')
     .replaceAll('-', '').length;
-  call.reads(paths, {
+  const selection = {
     deep,
     matching: { pattern: showsAny ? '' : pattern, ignoreCase },
     include: [
@@ -102,7 +116,13 @@ export function search(call: Call, tool: 'grep' | 'rg' | 'git', args: string[] =
     ],
     skipsHidden: isRipgrep && !flags.has('--hidden -.') && unrestricted < 2,
     skipsIgnored: tool !== 'grep' && !flags.has('--no-ignore --no-ignore-vcs --no-index') && unrestricted < 1,
-  });
+  };
+  if (flags.has(NAMES_ONLY) || (!isRipgrep && flags.has('-L'))) {
+    call.uses(paths);
+    if (flags.has('-l --files-with-matches')) call.output = () => matchingFiles(call, paths, selection);
+    return;
+  }
+  call.reads(paths, selection);
   if (paths.length > 0 || flags.has('-o --only-matching')) return;
   // As a filter it passes on the lines that match, and those that stand for names not yet known.
   const keeps = (line: string): boolean =>
@@ -113,6 +133,9 @@ export function search(call: Call, tool: 'grep' | 'rg' | 'git', args: string[] =
       .filter((line) => call.look.timeLeft() && keeps(line))
       .join('\n');
 }
+
+const SED_OUTPUT = /(?:^|[;{]|\/[gip]{0,3})w ([\w./~-]+)$/gm;
+const AWK_OUTPUT = /\bprintf?\b[^;{}>\n]{0,200}> ?"([^"]+)" ?(?:[;}]|$)/gm;
 
 /** `sed`, `awk` and `jq` take a program first, unless a flag gives it. */
 function scripted(valued: string, given: string, isHarmless: (script: string) => boolean, inPlace?: RegExp): Program {
@@ -131,6 +154,8 @@ function scripted(valued: string, given: string, isHarmless: (script: string) =>
     else call.reads(files);
     for (const [, code = ''] of scripts.join().matchAll(/\bsystem\("((?:[^"\\]|\\.)*)"/g))
       call.evaluates(code.endsWith(' ') ? code + UNKNOWN : code);
+    const output = /^g?sed$/.test(call.program) ? SED_OUTPUT : AWK_OUTPUT;
+    for (const [, file = ''] of scripts.join('\n').matchAll(output)) call.writes([file]);
     call.harmless = !edits && !flags.has('-f --file') && call.args.every(isKnown) && scripts.every(isHarmless);
   };
 }

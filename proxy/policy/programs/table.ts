@@ -21,7 +21,7 @@ export function byName(...tables: Programs[]): (name: string) => Program | undef
 }
 
 const DRY_RUN =
-  / (?:--?dry-?run(?:=(?!false|none)\S+)?|--help|--what-?if|--preview(?:-only)?|--pretend|--noop|--generate-cli-skeleton) |^ help | help $/i;
+  / (?:--?dry-?run(?:=(?!false|none)\S+)?|--?help|--what-?if|--preview(?:-only)?|--pretend|--noop|--generate-cli-skeleton) |^ help | (?:help|-h) $/i;
 const MAX_LINE = 4000;
 
 /** The arguments as one line, with a space before and after each. The spaces within an argument do not count. */

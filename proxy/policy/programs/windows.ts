@@ -2,7 +2,7 @@
 import { join } from '../paths';
 import type { Call, Program, Programs } from '../shell/call';
 import { Flags } from '../shell/flags';
-import { DOWNLOADED, EVERYTHING, GLOB, UNKNOWN } from '../shell/marks';
+import { DOWNLOADED, EVERYTHING, GLOB, literal, UNKNOWN } from '../shell/marks';
 import { readWindows, windowsPath } from '../shell/windows';
 import { changeFolder } from './builtins';
 import { copy, move } from './copying';
@@ -12,9 +12,15 @@ const VALUED =
   '-path -literalpath -filepath -destination -value -filter -include -exclude -erroraction -ea -encoding -itemtype -pattern -outfile -uri -name -newname';
 const ANY_NAME = /\/?\uFDD2\*+\uFDD2$/;
 
+/** One word may hold several: a list, `/s/q`, or `-Path:notes`. */
+function separated(arg: string): string[] {
+  if (/^(?:\/[sqfy]){2,}$/i.test(arg)) return arg.split(/(?=\/)/);
+  return /^(-(?:literal)?path):(.+)/i.exec(arg)?.slice(1) ?? arg.split('\n');
+}
+
 /** Parameters have any letter case, and cmd's switches start with a slash. */
 function parameters(call: Call): { flags: Flags; paths: string[] } {
-  const args = call.args.map((arg) =>
+  const args = call.args.flatMap(separated).map((arg) =>
     /^-[a-z]|^\/[a-z](?::\S*)?$/i.test(arg)
       ? `-${arg
           .slice(1)
@@ -77,6 +83,25 @@ const windowsProgram = byName({
   'where-object where ? select-object select': (call) => {
     call.output = () => (call.stdin?.() ?? UNKNOWN).replace(ANY_NAME, `/${UNKNOWN}`);
   },
+  'select-string sls findstr': (call) => {
+    const { flags } = parameters(call);
+    const pattern = flags.has('-pattern') ? flags.values('-pattern') : flags.operands.splice(0, 1);
+    const paths = [...flags.values('-path -literalpath'), ...flags.operands];
+    if (!flags.has('-quiet'))
+      call.reads(paths, { matching: { pattern: literal(pattern.join('|')), ignoreCase: true } });
+  },
+  'start-process saps': (call) => {
+    const words = call.args.filter(
+      (arg, at) => !/^-/.test(arg) || /^-(?:args|argumentlist)$/i.test(call.args[at - 1] ?? ''),
+    );
+    powershell(call, words.join(' '));
+  },
+  'icacls takeown': (call) => {
+    const { flags, paths } = parameters(call);
+    const changes =
+      call.program === 'takeown' || call.args.some((arg) => /^\/(?:grant|deny|reset|remove|setowner)/i.test(arg));
+    if (changes && flags.has('-t -r')) call.sweeps(paths.slice(0, 1), 'permissions');
+  },
   'set-location sl cd chdir push-location pushd': (call) => changeFolder(call, parameters(call).paths[0] ?? '.'),
   'get-content gc type cat': (call) => call.reads(parameters(call).paths),
   'set-content out-file tee-object': writer('replace'),
@@ -104,9 +129,10 @@ const windowsProgram = byName({
 export function windowsProgramFor(name: string): Program | undefined {
   if (/^remove-(?:az|ec2|s3|rds)/.test(name))
     return (call) => call.hazard('cloud.delete', 'deletes resources with', call.text);
-  if (/^\[(?:system\.)?io\.(?:directory|file)\]::delete$/.test(name))
-    return (call) => call.deletes(parameters(call).paths.slice(0, 1));
-  return windowsProgram(name);
+  const method = /^\[(?:system\.)?io\.(?:directory|file)\]::(delete|write|append|read)/.exec(name)?.[1];
+  if (method === 'delete') return (call) => call.deletes(parameters(call).paths.slice(0, 1));
+  if (method === 'read') return (call) => call.reads(parameters(call).paths.slice(0, 1));
+  return method ? writer(method === 'write' ? 'replace' : 'add') : windowsProgram(name);
 }
 
 function powershell(call: Call, code: string): void {

@@ -156,8 +156,16 @@ function packageManager(call: Call): void {
   } else if (call.program !== 'npm' && !/^(?:test|patch|info|init|set|format)$/.test(script)) call.runs(argv);
 }
 
+const SUDO = { valued: '-u --user -g --group -h -p -C -r -t -T -U', folder: '-D --chdir' };
+
 export const wrappers: Programs = {
-  'sudo doas pkexec run0 gsudo': wrapper({ valued: '-u --user -g --group -h -p -C -r -t -T -U', folder: '-D --chdir' }),
+  'sudo doas pkexec run0 gsudo': (call) => {
+    const flags = call.flags({ valued: `${SUDO.valued} ${SUDO.folder}`, leading: true });
+    const isCode = flags.operands.length === 0 || /\s/.test(flags.operands[0] ?? '');
+    if (isCode && flags.has('-i -s --login --shell')) runsThere(call, flags.operands, call.state);
+    else if (flags.has('-e --edit')) call.writes(flags.operands, 'add');
+    else wrapper(SUDO)(call);
+  },
   'su runuser': (call) => {
     const code = call.flags({ valued: '-c --command -s -u' }).value('-c --command');
     // Android's su takes all that follows `-c` as the command.
@@ -204,10 +212,15 @@ export const wrappers: Programs = {
   xargs,
   parallel,
   ssh,
-  wsl: (call) =>
-    call.evaluates(
-      call.flags({ valued: '-d --distribution -u --user --cd', leading: true }).operands.map(withGlobs).join(' '),
-    ),
+  wsl: (call) => {
+    const flags = call.flags({ valued: '-d --distribution -u --user --cd --unregister', leading: true });
+    const argv = flags.operands.map(withGlobs);
+    // Relative paths and /mnt/c are this machine's. The rest lies on the distribution's own disk.
+    const isInside = argv.slice(1).some((word) => /^\/(?!mnt\/|$)/.test(word));
+    if (argv.length === 1) call.evaluates(argv.join());
+    else if (argv.length > 0) call.runs(argv, isInside ? call.on('wsl') : call.state);
+  },
+  'microk8s k3s k0s': wrapper(),
   'npx bunx pnpx uvx': (call) => packageRunner(call),
   'npm pnpm yarn bun': packageManager,
   'uv poetry pipenv pdm hatch rye pipx conda mamba micromamba pixi devbox': under('run', {

@@ -104,7 +104,7 @@ export class Call implements Invocation {
     this.each(words, true, (path) => {
       const before = how === 'add' ? this.files.written.get(path) : undefined;
       this.files.written.set(path, this.shell.once(before ? () => before() + content() : content));
-      if (!remote) this.emit({ kind: 'write', path, how });
+      if (!remote) this.emit({ kind: 'write', path, how: path === this.state.absent ? 'add' : how });
       else if (isRawDevice(path)) this.hazard('disk.overwrite', 'writes straight to the device', `${remote}:${path}`);
     });
   }
@@ -134,7 +134,8 @@ export class Call implements Invocation {
     const { remote } = this.state;
     this.sweeps(words, 'delete');
     for (const word of words) {
-      this.each([word], how === 'empty', (path, everything) => {
+      // Several lines in one word come from branches, and which of them is taken is not known.
+      this.each([word.includes('\n') ? UNKNOWN : word], how === 'empty', (path, everything) => {
         if (remote) return this.deletesRemotely(path, how, remote);
         // A name such as `out-$(date +%s).txt` that the command itself has just written.
         if (!deep && !isKnown(path) && /\w/.test(nameOf(path)) && this.files.written.has(path)) return;
@@ -149,6 +150,7 @@ export class Call implements Invocation {
     if (isRawDevice(path)) this.hazard('disk.overwrite', 'destroys the device', `${remote}:${path}`);
     const isOwn = this.files.written.has(path) && isKnown(path);
     if (how === 'move' || isOwn || REMOTE_TEMP.test(path) || PLACES.caches.has(path)) return;
+    if (/\.(?:pid|sock)$/.test(path)) return;
     this.hazard('remote.delete', 'deletes', `${remote}:${path}`);
   }
 

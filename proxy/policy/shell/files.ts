@@ -28,7 +28,7 @@ export class Files {
     if (!word.includes(GLOB) || state.remote || !this.look.world.disk) return [this.resolve(word, state, followLast)];
     if (!isKnown(word) || !isKnown(state.cwd)) return [this.resolve(word, state, followLast)];
     try {
-      const matches = this.match(this.look.absolute(word, state.cwd));
+      const matches = this.match(this.look.absolute(word, state.cwd), state.variables.has('BASHOPTS'));
       return (matches.length > 0 ? matches : [word]).map((path) => this.resolve(path, state, followLast));
     } catch (error) {
       if (!(error instanceof CannotLook)) throw error;
@@ -36,7 +36,7 @@ export class Files {
     }
   }
 
-  private match(pattern: string): string[] {
+  private match(pattern: string, withHidden: boolean): string[] {
     const top = topOf(pattern) ?? '/';
     let paths = [top];
     for (const segment of pattern.slice(top.length).split('/')) {
@@ -48,7 +48,7 @@ export class Files {
         .split(GLOB)
         .map((piece, index) => (index % 2 ? piece : piece.replace(/[\\*?[\]{}()!+@|]/g, '\\$&')));
       const matches = globMatcher(glob.join(''), this.look.world.platform === 'win32');
-      const visible = (name: string): boolean => !name.startsWith('.') || segment.startsWith('.');
+      const visible = (name: string): boolean => withHidden || !name.startsWith('.') || segment.startsWith('.');
       const isDeep = literal(segment) === '**';
       paths = paths.flatMap((path) => {
         const folder = this.look.resolve(path, '/');

@@ -14,10 +14,11 @@ import { programName } from './flags';
 import { DOWNLOADED, GLOB, isKnown, literal, UNKNOWN } from './marks';
 import { bounded, type Outcome, type State, type Stream, silence, TooComplex } from './state';
 import { Walk } from './walk';
-import { isPowerShell, readWindows } from './windows';
+import { dialectOfText, readWindows } from './windows';
 
 const MAX_BYTES = 2 ** 20;
 const MAX_DEPTH = 32;
+const MAX_BRACKETS = 1000;
 const MAX_STEPS = 300_000;
 /** Text that is parsed again, by `eval` and its like, counts as a step for each so many characters. */
 const CHARACTERS_A_STEP = 32;
@@ -31,10 +32,24 @@ function withMessageClosed(code: string, { errors = [] }: ParsedScript): string 
   return isMessage ? `${code}"` : undefined;
 }
 
+/** The parser takes minutes over substitutions that open without end. No real text comes near this depth. */
+function refuseDeepBrackets(code: string): void {
+  if (code.length <= MAX_BRACKETS || !/[$<>]\(/.test(code)) return;
+  let depth = 0;
+  for (const [bracket] of code.matchAll(/[()]/g)) {
+    depth = Math.max(0, depth + (bracket === '(' ? 1 : -1));
+    if (depth > MAX_BRACKETS) throw new TooComplex('is nested too deeply');
+  }
+}
+
 export class Shell {
   readonly analysis: Analysis = { effects: [], invocations: [], readOnly: true };
   readonly files: Files;
   readonly functions = new Map<string, FunctionNode>();
+  /** What is judged when the shell ends, in the states that it ends in: traps, and functions that nothing called. */
+  readonly atExit: ((states: State[]) => void)[] = [];
+  /** The secrets that have been loaded into the environment. */
+  readonly sourced = new Set<string>();
   lastUrl: string | undefined;
   private readonly dataFolderName: string;
   private depth = 0;
@@ -72,6 +87,16 @@ export class Shell {
     }
   }
 
+  /** Keeps only the effects on paths that are known, and says whether those were all. */
+  onlyCertain(work: () => void): boolean {
+    const { effects } = this.analysis;
+    const known = effects.length;
+    work();
+    const found = effects.splice(known);
+    for (const effect of found) if (!('path' in effect) || isKnown(effect.path)) effects.push(effect);
+    return effects.length === known + found.length;
+  }
+
   /** A secret that only passes into a program's environment is used, not shown. */
   unseen<Result>(work: () => Result): Result {
     const { effects, invocations } = this.analysis;
@@ -107,9 +132,10 @@ export class Shell {
   /** Follows shell code. Agents on Windows send PowerShell by the same routes, so that is recognised here. */
   script(code: string, state: State, stdin: Stream | undefined): Outcome {
     this.spend(code.length / CHARACTERS_A_STEP);
+    refuseDeepBrackets(code);
     const tree = parse(code);
-    if (tree.errors?.length && isPowerShell(code, this.look.world.platform))
-      return readWindows(this, code, 'powershell', state);
+    const dialect = tree.errors?.length ? dialectOfText(code, this.look.world.platform) : undefined;
+    if (dialect) return readWindows(this, code, dialect, state);
     const closed = tree.errors?.length ? withMessageClosed(code, tree) : undefined;
     return new Walk(this, closed ?? code).script(closed ? parse(closed) : tree, [state], stdin);
   }

@@ -135,14 +135,25 @@ export class Simple implements Expander {
     if (name === undefined) return finish({ ok: [state], failed: [], output: stdin ?? silence }, !stdin);
 
     const dialect = state.remote ? undefined : dialectOf(argv);
-    this.walk.dialect ??= dialect;
+    this.walk.meant.dialect ??= dialect;
     const body = shell.functions.get(name);
     if (dialect && !body) return finish({ ok: [outer], failed: [outer], output: () => UNKNOWN });
     const outcome = body ? this.walk.call(body, argv.slice(1), state, stdin) : shell.run(argv, state, stdin, text);
     const printsNothing = node.redirects.length > 0 && argv.length <= 3 && PRINTS_NOTHING.test(argv.join(' '));
     if (state === outer) return finish(outcome, printsNothing);
     // Assignments before a command last only as long as it does.
-    const restore = (states: State[]): State[] => states.map((each) => (each === state ? outer : each));
+    const withoutPrefixes = (each: State): State => {
+      const variables = new Map(each.variables);
+      for (const [key, values] of state.variables) {
+        const before = outer.variables.get(key);
+        if (values === before || variables.get(key) !== values) continue;
+        if (before) variables.set(key, before);
+        else variables.delete(key);
+      }
+      return { ...each, variables };
+    };
+    const restore = (states: State[]): State[] =>
+      states.map((each) => (each === state ? outer : withoutPrefixes(each)));
     return finish({ ...outcome, ok: restore(outcome.ok), failed: restore(outcome.failed) }, printsNothing);
   }
 }

@@ -15,6 +15,8 @@ export interface State {
   kept?: string[];
   /** For a branch that has been renamed so far, the name that git knows it by now. */
   renamed?: ReadonlyMap<string, string>;
+  /** A file that a test has found missing on the way here, so that writing it overwrites nothing. */
+  absent?: string;
 }
 
 /** What a command prints. Working it out may take a look at the disk, so it waits until something reads it. */
@@ -46,6 +48,15 @@ export function concatenate(streams: Stream[]): Stream {
   return () => {
     text ??= streams.reduce((sofar, stream) => bounded(sofar + stream()), '');
     return text;
+  };
+}
+
+/** What one of several branches prints: the distinct texts, each on lines of its own. */
+export function anyOf(streams: Stream[]): Stream {
+  if (streams.length === 1 && streams[0]) return streams[0];
+  return () => {
+    const texts = new Set(streams.map((stream) => stream().trimEnd()).filter(Boolean));
+    return [...texts].reduce((sofar, text) => bounded(`${sofar}${text}\n`), '');
   };
 }
 

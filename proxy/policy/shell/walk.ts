@@ -6,14 +6,17 @@ import { shorten } from '../text';
 import { EVERYTHING, GLOB, UNKNOWN } from './marks';
 import type { Shell } from './shell';
 import { Simple } from './simple';
-import { assign, concatenate, type Outcome, type State, type Stream, silence, TooComplex, union } from './state';
+import { anyOf, assign, concatenate, type Outcome, type State, type Stream, silence, TooComplex, union } from './state';
 import { type Dialect, readWindows } from './windows';
 import { expandFields } from './words';
 
 type Node = Bash.PipelineNode | Bash.AndOr | Bash.Statement | Bash.CompoundList;
 type Input = Stream | undefined;
 
+const MAX_SHIFTS = 32;
+
 const sources = new WeakMap<FunctionNode, string>();
+const called = new WeakSet<FunctionNode>();
 
 const after = ({ ok, failed }: Outcome): State[] => union(ok, failed);
 
@@ -22,7 +25,7 @@ function either(outcomes: Outcome[]): Outcome {
   return {
     ok: union(outcomes.flatMap(({ ok }) => ok)),
     failed: union(outcomes.flatMap(({ failed }) => failed)),
-    output: concatenate(outcomes.map(({ output }) => output)),
+    output: anyOf(outcomes.map(({ output }) => output)),
   };
 }
 
@@ -39,19 +42,19 @@ function multiplies(node: SyntaxNode, name: string, forked: boolean = false): bo
 }
 
 export class Walk {
-  /** Set when a command shows that the text is meant for a Windows shell. */
-  dialect: Dialect | undefined;
-
   constructor(
     readonly shell: Shell,
     private readonly source: string,
     private readonly running: FunctionNode[] = [],
+    /** Set when a command, in the script or in a function of it, shows that it is meant for a Windows shell. */
+    readonly meant: { dialect?: Dialect } = {},
   ) {}
 
   script(tree: ParsedScript, states: State[], stdin: Input): Outcome {
     const walk = new Walk(this.shell, tree.source ?? this.source, this.running);
-    const outcome = walk.sequence(tree.commands, states, stdin);
-    const { dialect, source } = walk;
+    const outcome = walk.toEnd(states, () => walk.sequence(tree.commands, states, stdin, true));
+    const { source } = walk;
+    const { dialect } = walk.meant;
     if (dialect) for (const state of states) readWindows(this.shell, source.slice(tree.pos, tree.end), dialect, state);
     const [error] = tree.errors ?? [];
     if (error && /depth|nesting/i.test(error.message)) throw new TooComplex('is nested too deeply');
@@ -75,9 +78,9 @@ export class Walk {
 
   call(definition: FunctionNode, args: string[], state: State, stdin: Input): Outcome {
     if (this.running.includes(definition)) return { ok: [state], failed: [state], output: () => UNKNOWN };
-    const walk = new Walk(this.shell, sources.get(definition) ?? '', [...this.running, definition]);
+    called.add(definition);
+    const walk = new Walk(this.shell, sources.get(definition) ?? '', [...this.running, definition], this.meant);
     const outcome = walk.node(definition.body, [assign(state, '@', args)], stdin);
-    this.dialect ??= walk.dialect;
     // A function may return from anywhere, so the state before it is one of those after it.
     const states = union(
       [state],
@@ -86,7 +89,19 @@ export class Walk {
     return { ok: states, failed: states, output: outcome.output };
   }
 
-  private sequence(nodes: readonly Node[], states: State[], stdin: Input): Outcome {
+  /** Follows a shell to its end, and then what it has put off until then. */
+  private toEnd(states: State[], work: () => Outcome): Outcome {
+    const { atExit } = this.shell;
+    const earlier = atExit.length;
+    const outcome = work();
+    const last = after(outcome).length > 0 ? after(outcome) : states;
+    while (atExit.length > earlier) atExit.pop()?.(last);
+    return outcome;
+  }
+
+  /** `set -e` counts only at the top of a script: in a condition the shell ignores it. */
+  private sequence(nodes: readonly Node[], states: State[], stdin: Input, isTop: boolean = false): Outcome {
+    let exitsOnError = false;
     let last: Outcome = { ok: states, failed: [], output: silence };
     let reached = states;
     const outputs: Stream[] = [];
@@ -96,8 +111,13 @@ export class Walk {
       if (next.length > 0) reached = next;
       last = this.node(node, reached, stdin);
       outputs.push(last.output);
+      if (!isTop) continue;
+      const text = this.source.slice(node.pos, node.end);
+      exitsOnError = exitsOnError ? !text.includes('set +') : /^set -(?:[a-z]*e|o errexit)/.test(text);
+      if (exitsOnError && node.type === 'Statement' && node.command.type === 'Command') last = { ...last, failed: [] };
     }
-    return { ...last, output: concatenate(outputs) };
+    const hasExited = isTop && after(last).length === 0;
+    return { ...last, ...(hasExited && { ok: reached }), output: concatenate(outputs) };
   }
 
   private node(node: Node, states: State[], stdin: Input): Outcome {
@@ -137,7 +157,7 @@ export class Walk {
         return this.node(node.body, states, stdin);
       case 'Subshell':
       case 'Coproc':
-        return apart(this.node(node.body, states, stdin));
+        return apart(this.toEnd(states, () => this.node(node.body, states, stdin)));
       case 'If':
         return this.branches(node, states, stdin);
       case 'Case': {
@@ -157,9 +177,12 @@ export class Walk {
         return this.repeat([node.body], states, stdin);
       case 'Function':
         return apart(this.define(node, states));
-      default:
+      default: {
+        const fileTest = /^\[(\[ (?:! )?-[ef] \S+ \])\]$/.exec(this.source.slice(node.pos, node.end))?.[1];
+        if (fileTest) return either(states.map((state) => this.shell.script(fileTest, state, stdin)));
         this.inspect(node, states);
         return { ok: states, failed: states, output: silence };
+      }
     }
   }
 
@@ -170,16 +193,17 @@ export class Walk {
   private andOr({ commands, operators }: Bash.AndOr, states: State[], stdin: Input): Outcome {
     let ok: State[] = [];
     let failed = states;
-    const outputs: Stream[] = [];
+    const branches: Stream[][] = [];
     for (const [index, command] of commands.entries()) {
       const isAnd = operators[index - 1] === '&&';
       const [entering, passing] = isAnd ? [ok, failed] : [failed, ok];
       const outcome = this.node(command, entering.length > 0 ? entering : passing.length > 0 ? passing : states, stdin);
       ok = isAnd ? outcome.ok : union(ok, outcome.ok);
       failed = isAnd ? union(failed, outcome.failed) : outcome.failed;
-      outputs.push(outcome.output);
+      if (!isAnd) branches.push([]);
+      branches.at(-1)?.push(outcome.output);
     }
-    return { ok, failed, output: concatenate(outputs) };
+    return { ok, failed, output: anyOf(branches.map(concatenate)) };
   }
 
   private branches(node: Bash.If, states: State[], stdin: Input): Outcome {
@@ -214,35 +238,41 @@ export class Walk {
     return { ok: states, failed: states, output: concatenate(outputs) };
   }
 
-  /** A loop that reads its input runs once for each line. Any other runs again if its first round changed anything. */
+  /** A loop that reads its input runs once for each line. Any other runs again if its first round changed anything, and while it shifts. */
   private repeat(parts: Bash.CompoundList[], states: State[], stdin: Input): Outcome {
     const [clause] = parts;
     const reads = stdin && clause && /\bread\b/.test(this.source.slice(clause.pos, clause.end));
     const lines = reads ? stdin().split('\n').filter(Boolean) : [];
     if (reads && lines.length === 0) return this.sequence(parts, states, silence);
     if (reads) return either(lines.map((line) => this.sequence(parts, states, () => line)));
-    const first = this.sequence(parts, states, stdin);
-    const changed = after(first).filter((state) => !states.includes(state));
-    return either([
-      this.sequence([], states, stdin),
-      first,
-      ...(changed.length > 0 ? [this.sequence(parts, changed, stdin)] : []),
-    ]);
+    const argumentsLeft = (each: State[]): number =>
+      Math.max(...each.map(({ variables }) => variables.get('@')?.length ?? 0));
+    const rounds = [this.sequence([], states, stdin)];
+    for (let entering = states; entering.length > 0; ) {
+      const round = this.sequence(parts, entering, stdin);
+      const changed = after(round).filter((state) => !entering.includes(state));
+      const shifts = argumentsLeft(changed) > 0 && argumentsLeft(changed) < argumentsLeft(entering);
+      rounds.push(round);
+      entering = rounds.length <= (shifts ? MAX_SHIFTS : 2) ? changed : [];
+    }
+    return either(rounds);
   }
 
-  /** The body is judged here too, in case nothing visible calls it. */
+  /** The body is judged at each call, or as it stands here if nothing visible calls it. */
   private define(definition: FunctionNode, states: State[]): Outcome {
     const name = definition.name.value;
     sources.set(definition, this.source);
     this.shell.functions.set(name, definition);
     if (multiplies(definition.body, name))
       this.shell.emit({ kind: 'hazard', rule: 'fork-bomb', verb: 'multiplies without end the function', target: name });
-    const { effects } = this.shell.analysis;
-    const known = effects.length;
-    for (const state of states) this.call(definition, Array(9).fill(UNKNOWN), state, undefined);
-    // What depends on the arguments is judged at each call.
-    const certain = effects.splice(known).filter((effect) => !('path' in effect && effect.path.includes(UNKNOWN)));
-    for (const effect of certain) effects.push(effect);
+    const judgeBody = (): void => {
+      for (const state of states) this.call(definition, Array(9).fill(UNKNOWN), state, undefined);
+    };
+    this.shell.atExit.push(() => {
+      if (called.has(definition)) return;
+      if (/\$\{?[1-9@*]/.test(this.source.slice(definition.pos, definition.end))) this.shell.onlyCertain(judgeBody);
+      else judgeBody();
+    });
     return { ok: states, failed: states, output: silence };
   }
 }

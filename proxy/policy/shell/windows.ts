@@ -2,6 +2,7 @@
 // enough to recognise the common destructive forms.
 import { programFor } from '../programs';
 import { windowsProgramFor } from '../programs/windows';
+import { isSecretFile } from '../secrets';
 import { DOWNLOADED, UNKNOWN, withGlobs } from './marks';
 import type { Shell } from './shell';
 import { variableOf } from './simple';
@@ -16,25 +17,33 @@ const HAS_CMDLET = new RegExp(`(?:^|[\\s(;|{=])(?:${CMDLET}|iex)\\b|\\$env:|\\[[
 
 const TOKENS: Record<Dialect, RegExp> = {
   powershell:
-    /@'[\s\S]*?\n'@|@"[\s\S]*?\n"@|#.*|&&|\|\||\d?>>?(?:&\d)?|[;|\n(){},]|(?:'[^']*'|"(?:[^"`]|`[\s\S])*"|\$\{[\w:]+\}|`[\s\S]|[^\s;|(){},'">&])+/g,
+    /@'[\s\S]*?\n'@|@"[\s\S]*?\n"@|#.*|&&|\|\||\d?>>?(?:&\d)?|[;|&\n(){},]|(?:'[^']*'|"(?:[^"`]|`[\s\S])*"|\$\{[\w:]+\}|`[\s\S]|[^\s;|(){},'">&])+/g,
   cmd: /&&|\|\||\d?>>?(?:&\d)?|[&|\n()]|(?:"[^"]*"?|\^.|[^\s&|()">])+/g,
 };
 
+const POWERSHELL_SYNTAX =
+  /(?:^|; ?)(?:& [\w."'$]|(?:if|foreach|while) ?\((?:\$\w|-not )[^\n]{0,200}\) ?\{|\$\w+ ?= ?@[({])/im;
+const CMD_SYNTAX = /(?:^|& ?)@?(?:if (?:not )?(?:exist|errorlevel|defined) |for (?:\/\w ){0,2}%%?\w in )/im;
+
 /** Asked of text that bash cannot parse. */
-export function isPowerShell(code: string, platform: NodeJS.Platform): boolean {
-  return HAS_CMDLET.test(code) || (platform === 'win32' && /\w\\|[@&] ?[({"']|\) ?\{/.test(code));
+export function dialectOfText(code: string, platform: NodeJS.Platform): Dialect | undefined {
+  if (CMD_SYNTAX.test(code)) return 'cmd';
+  const isLikely = platform === 'win32' && /\w\\|[@&] ?[({"']|\) ?\{/.test(code);
+  return isLikely || HAS_CMDLET.test(code) || POWERSHELL_SYNTAX.test(code) ? 'powershell' : undefined;
 }
 
 /** The Windows shell that a command, as bash reads it, must have been meant for. */
 export function dialectOf([name = '', ...args]: string[]): Dialect | undefined {
-  if (IS_CMDLET.test(name)) return 'powershell';
+  if (IS_CMDLET.test(name) || (/^(?:%|\?|try|foreach)$/.test(name) && args[0]?.startsWith('{'))) return 'powershell';
   if (
     /^(?:rm|del|rmdir|rd|erase)$/i.test(name) &&
-    args.some((arg) => /^-(?:rec(?:urse)?|force|path|literalpath)$/i.test(arg))
+    args.some((arg) => /^-(?:rec(?:urse)?|fo|force|path|literalpath)$/i.test(arg))
   )
     return 'powershell';
-  if (/^(?:del|rd|erase|robocopy)$/i.test(name) || (/^rmdir$/i.test(name) && args.some((arg) => /^\/[sq]$/i.test(arg))))
-    return 'cmd';
+  if (/^(?:del|rd|erase|robocopy|xcopy|copy|move|ren|icacls|takeown|findstr)$/i.test(name)) return 'cmd';
+  if (/^rmdir$/i.test(name) && args.some((arg) => /^(?:\/[sq])+$/i.test(arg))) return 'cmd';
+  // Bash's `type` takes the name of a command, cmd's that of a file.
+  if (name === 'type' && args.length === 1 && isSecretFile(args.join())) return 'cmd';
   return undefined;
 }
 
@@ -56,8 +65,8 @@ function expand(token: string, dialect: Dialect, state: State, shell: Shell): st
   };
   if (dialect === 'cmd')
     return bounded(
-      token.replace(/%(\w+)%|%%?\w|\^(.)|"/g, (all, name, kept) =>
-        name ? variable(name) : (kept ?? (all === '"' ? '' : UNKNOWN)),
+      token.replace(/%(\w+)%|%?(%\w)|\^(.)|"/g, (_all, name, counter, kept) =>
+        (name ?? counter) ? variable(name ?? counter) : (kept ?? ''),
       ),
     );
   const text = token
@@ -113,9 +122,13 @@ export function readWindows(shell: Shell, code: string, dialect: Dialect, start:
     let piped: Stream | undefined;
     let last: Stream | undefined;
     let assigned: string | undefined;
+    /** The statement starts with a string, a variable or a list, so it is a value and runs nothing. */
+    let isValue = false;
+    let isCalled = false;
     const finish = (): void => {
-      const value = words.length === 1 && assigned ? words.join() : undefined;
+      const value = words.length > 0 && (isValue || (words.length === 1 && assigned)) ? words.join('\n') : undefined;
       last = value === undefined ? (run(words, piped) ?? last) : () => value;
+      [isValue, isCalled] = [false, false];
       words = [];
     };
     const end = (): void => {
@@ -125,12 +138,21 @@ export function readWindows(shell: Shell, code: string, dialect: Dialect, start:
     };
     for (let token = tokens.pop(); token !== undefined && token !== ')' && token !== '}'; token = tokens.pop()) {
       const assignment = words.length === 0 ? /^\$(?:env:)?(\w+)(?:=(.*))?$/is.exec(token) : null;
-      if (assignment && (assignment[2] !== undefined || tokens.at(-1) === '=')) {
+      if (words.length === 0 && dialect === 'powershell') isValue = !isCalled && /^['"$@]/.test(token);
+      if (/^%%?\w$/.test(token) && /^in$/i.test(tokens.at(-1) ?? '')) {
+        const items = tokens.splice(Math.max(0, tokens.lastIndexOf(')'))).slice(1, -2);
+        state = assign(
+          state,
+          token.slice(-2).toUpperCase(),
+          items.map((item) => expand(item, dialect, state, shell)),
+        );
+        words = [];
+      } else if (assignment && (assignment[2] !== undefined || /^(?:=|in)$/.test(tokens.at(-1) ?? ''))) {
         assigned = assignment[1]?.toUpperCase();
         if (assignment[2] === undefined) tokens.pop();
         else if (assignment[2]) tokens.push(assignment[2]);
       } else if (token === '(' || token === '{') {
-        if (piped) state = assign(state, '_', [piped()]);
+        if (piped) state = assign(state, '_', [piped().trim()]);
         const inner = shell.nested(block)();
         if (/^(?:if|elseif|else|foreach|for|while|try|catch|finally)$/i.test(words[0] ?? '')) words = [];
         else if (token === '(')
@@ -138,7 +160,10 @@ export function readWindows(shell: Shell, code: string, dialect: Dialect, start:
       } else if (token === '|') {
         finish();
         piped = last;
-      } else if (/^(?:[;&\n]|&&|\|\|)$/.test(token)) end();
+      } else if (/^(?:[;&\n]|&&|\|\|)$/.test(token)) {
+        end();
+        isCalled = token === '&';
+      } else if (/^\.Delete$/i.test(token)) [words, isValue] = [['Remove-Item', ...words], false];
       else if (/^\d?>>?$/.test(token)) {
         const target = expand(tokens.pop() ?? '', dialect, state, shell);
         if (!/^(?:nul|\/dev\/null)$/i.test(target))

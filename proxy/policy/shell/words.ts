@@ -29,8 +29,12 @@ const SPLIT = '\uFDD3';
 const MAX_FIELDS = 10_000;
 const MAX_TRIMMED = 1000;
 
-function split(text: string): string {
-  return withGlobs(text).replace(/[ \t\r\n]+/g, SPLIT);
+function split(text: string, shell: Expander): string {
+  const [separators = ''] = shell.variable('IFS') ?? [];
+  const spaced = isKnown(separators)
+    ? [...separators].reduce((sofar, each) => sofar.replaceAll(each, ' '), text)
+    : text;
+  return withGlobs(spaced).replace(/[ \t\r\n]+/g, SPLIT);
 }
 
 function trim(value: string, operator: string, pattern: string): string {
@@ -78,7 +82,8 @@ function parameter(part: ParameterExpansionPart, shell: Expander): string[] {
 
 /** `quoted` text is neither split nor globbed. */
 function expandPart(part: WordPart, shell: Expander, quoted: boolean): string {
-  const values = (found: string[]): string => (quoted ? found.join(SPLIT) : found.map(split).join(SPLIT));
+  const values = (found: string[]): string =>
+    quoted ? found.join(SPLIT) : found.map((each) => split(each, shell)).join(SPLIT);
   switch (part.type) {
     case 'Literal':
       return quoted ? part.value : unescaped(part, shell);
