@@ -120,7 +120,7 @@ async function measure(context: BrowserContext, scratch: Scratch, quick: boolean
   }
   await using page = await context.newPage();
   const verdicts = await timeVerdicts(page, scratch, quick ? 5 : 40);
-  const frames = quick ? 300 : 1500;
+  const frames = quick ? 300 : 900;
   return {
     ...figures,
     'Verdict on screen (median, ms)': median(verdicts),
