@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { get } from 'node:http';
+import { get, request } from 'node:http';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { Scratch } from '../e2e/support/scratch';
@@ -130,4 +131,15 @@ test('failed sign-ins are limited, and a good token still passes', async () => {
   for (let attempt = 0; attempt < 45; attempt++) statuses.push(await statusAs('mistyped'));
   expect([...new Set(statuses)]).toEqual([401, 429]);
   expect(await statusAs('reviewer')).toBe(200);
+});
+
+test('a request that offers HTTP/2 is answered, and one that lost its upgrade is told why', async () => {
+  const headers = { ...bearer('reviewer'), connection: 'Upgrade', upgrade: 'h2c', 'content-type': 'application/json' };
+  const [response] = await once(
+    request(`${server.address}/trpc/events.list`, { method: 'POST', headers }).end('{"limit":1}'),
+    'response',
+  );
+  expect((await json(response)).result.data.items).toHaveLength(1);
+  expect(await (await server.fetch('/ws/ingest')).text()).toContain('Upgrade and Connection headers');
+  expect((await server.fetch('/import')).status).toBe(405);
 });

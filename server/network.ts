@@ -1,7 +1,7 @@
 // Where the server listens, and which names and pages may reach it.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
+import { createServer, IncomingMessage, type Server } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
@@ -30,6 +30,16 @@ export interface Listening {
   localAddress: string;
 }
 
+/** Java's HTTP client, and `curl --http2`, offer an upgrade with each request. Node would take it for a socket. */
+class Request extends IncomingMessage {
+  get upgrade(): boolean {
+    return this.headers.upgrade?.toLowerCase() === 'websocket' && /\bupgrade\b/i.test(this.headers.connection ?? '');
+  }
+
+  set upgrade(_offered: boolean) {}
+}
+const OPTIONS = { IncomingMessage: Request };
+
 const isLoopback = (host: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 const isWildcard = (host: string): boolean => host === '0.0.0.0' || host === '::';
 const originOf = (scheme: string, host: string, port: number): string =>
@@ -55,7 +65,7 @@ export function checkNetwork({ host = LOOPBACK, cert, key, publicUrl }: NetworkO
 
 function secureServer(cert: string, key: string): Server {
   try {
-    return createSecureServer({ cert: readFileSync(cert), key: readFileSync(key) });
+    return createSecureServer({ ...OPTIONS, cert: readFileSync(cert), key: readFileSync(key) });
   } catch (error) {
     throw new UserError(`Cannot use the certificate ${cert} with the key ${key}: ${messageOf(error)}`);
   }
@@ -77,14 +87,14 @@ async function bind(server: Server, host: string, port: number): Promise<number>
 }
 
 export async function listen({ port, host = LOOPBACK, cert, key, publicUrl }: NetworkOptions): Promise<Listening> {
-  const main = cert && key ? secureServer(cert, key) : createServer();
+  const main = cert && key ? secureServer(cert, key) : createServer(OPTIONS);
   const bound = await bind(main, host, port);
   const name = !isWildcard(host) ? host : cert ? hostname() : LOOPBACK;
   const direct = originOf(cert ? 'https' : 'http', name, bound);
   const address = new URL(publicUrl ?? direct).origin;
   if (!cert && isLoopback(name)) return { servers: [main], address, localAddress: direct };
   // The certificate is not for 127.0.0.1, so this machine gets a port of its own.
-  const local = createServer();
+  const local = createServer(OPTIONS);
   return { servers: [main, local], address, localAddress: originOf('http', LOOPBACK, await bind(local, LOOPBACK, 0)) };
 }
 

@@ -11,7 +11,7 @@ import { completeHandover } from './handover';
 import { HANDOVER_PATH } from './local';
 import { checkHostAndOrigin } from './network';
 import { appRouter } from './router';
-import { ROUTES } from './routes';
+import { BROWSER_SOCKET, PROXY_SOCKET, ROUTES } from './routes';
 
 const MAX_BODY_BYTES = 4 * 2 ** 20;
 const MAX_BATCH = 100;
@@ -64,7 +64,12 @@ export function handleRequests(app: App, access: Access): RequestListener {
     const route = ROUTES.find((each) => each.path === path && each.method === request.method);
     if (route) return route.handle(request, response, { ...app, caller: authorise(identify(), route.role) });
     if (path === HANDOVER_PATH) return completeHandover(request, response);
-    if (request.method === 'GET' || request.method === 'HEAD') return dashboard(request, response);
+    if (path === BROWSER_SOCKET || path === PROXY_SOCKET) {
+      throw new UserError(`${path} is a WebSocket. A reverse proxy must pass on the Upgrade and Connection headers.`);
+    }
+    const isFile =
+      (request.method === 'GET' || request.method === 'HEAD') && !ROUTES.some((each) => each.path === path);
+    if (isFile) return dashboard(request, response);
     throw new TRPCError({ code: 'METHOD_NOT_SUPPORTED', message: `${request.method} is not supported here.` });
   }
 

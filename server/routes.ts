@@ -18,6 +18,9 @@ interface Route {
   ): Promise<void>;
 }
 
+export const BROWSER_SOCKET = '/trpc';
+export const PROXY_SOCKET = '/ws/ingest';
+
 export const ROUTES: Route[] = [
   { method: 'POST', path: HANDOVER_PATH, role: 'reviewer', handle: offerHandover },
   { method: 'GET', path: '/export', role: 'reviewer', handle: downloadEvents },

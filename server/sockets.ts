@@ -9,6 +9,7 @@ import type { Ingest } from './ingest/ingest';
 import { checkHostAndOrigin } from './network';
 import { logFault, pathOf, refusalOf } from './requests';
 import { appRouter } from './router';
+import { BROWSER_SOCKET, PROXY_SOCKET } from './routes';
 import { found } from './trpc';
 
 const MAX_MESSAGE_BYTES = 64 * 1024;
@@ -56,8 +57,8 @@ export function handleUpgrades(app: App, access: Access, ingest: Ingest): Upgrad
   const acceptProxy: UpgradeListener = (request, socket, head) =>
     ingest.accept(request, socket, head, authorise(access.identify(request, bearerOf(request), socket), 'proxy'));
   const sockets = new Map([
-    ['/trpc', acceptBrowser],
-    ['/ws/ingest', acceptProxy],
+    [BROWSER_SOCKET, acceptBrowser],
+    [PROXY_SOCKET, acceptProxy],
   ]);
   return (request, socket, head) => {
     socket.on('error', () => socket.destroy());

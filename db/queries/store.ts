@@ -89,12 +89,18 @@ const statements = perDatabase((db) => {
   };
 });
 
-function serialise(record: AuditRecord): string | undefined {
-  try {
-    return JSON.stringify(record);
-  } catch {
-    return undefined;
-  }
+/** Far more than a proxy writes, and far less than would overflow the stack of whoever reads it. */
+const MAX_DEPTH = 200;
+
+const nestsBeyond = (value: unknown, levels: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => nestsBeyond(inner, levels - 1)));
+
+/** Only a tool's input has no schema. */
+function isTooDeep(record: AuditRecord): boolean {
+  const holder = record.type === 'action' ? record.action : record;
+  return 'input' in holder && nestsBeyond(holder.input, MAX_DEPTH);
 }
 
 /** One transaction's work. Each session, event and tally is written once, however many records touch it. */
@@ -121,8 +127,7 @@ class Batch {
     const journal = this.journal(record.journal, owner);
     if (journal.owner !== owner) return { reason: `Journal ${record.journal} belongs to someone else.` };
     if (record.seq <= journal.lastSeq && this.sql.hasRecord.get(journal.id, record.seq)) return 'repeated';
-    const json = serialise(record);
-    if (!json) return { reason: 'It is nested too deeply.' };
+    if (isTooDeep(record)) return { reason: 'It is nested too deeply.' };
     const session = this.session(record, owner);
     if (!session) return { reason: `Session ${record.session} belongs to someone else.` };
 
@@ -130,7 +135,7 @@ class Batch {
     foldSession(session, record);
     const event = record.type === 'session-update' ? undefined : this.event(record, session);
     event?.records.push(record);
-    this.sql.addRecord.run(journal.id, record.seq, session.id, event?.position ?? null, json);
+    this.sql.addRecord.run(journal.id, record.seq, session.id, event?.position ?? null, JSON.stringify(record));
     // No answer can come any more, so its open questions are folded again.
     for (const { id, key, shape } of record.type === 'session-end' ? this.sql.pending.all(session.id) : []) {
       this.events.set(`${session.id} ${key}`, { position: id, session, shape, records: [] });

@@ -34,6 +34,8 @@ test.each([
   );
 });
 
+test('refuses more stars than SQLite could check', () => expect(() => parseQuery('.*'.repeat(999))).toThrow(/stars/));
+
 test('times are relative, local or exact', () => {
   const now = new Date(2026, 2, 2, 15).getTime();
   expect(parseTime('90m', now)).toBe(now - 5_400_000);

@@ -112,6 +112,8 @@ export function parseQuery(query: string): Term[] {
       end: query.length,
     });
   }
+  const star = [...query.matchAll(/\*/g)][MAX_TERMS]?.index;
+  if (star) throw new QueryError(`A query has at most ${MAX_TERMS} stars`, { start: star, end: star + 1 });
   const terms: Term[] = [];
   let not: Span | undefined;
   for (const { 0: word, index: start } of query.matchAll(WORD)) {

@@ -9,17 +9,21 @@ export const sessionTag = (session: number): string => `${MARK}s${session}`;
 export const shapeTag = (shape: number): string => `${MARK}k${shape}`;
 
 const INDEXED_LENGTH = 256 * 1024;
-const UNSPACED = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu;
+const NOT_ASCII = /[^\t-~]/;
+const RESERVED = /[\0\ue000]/g;
+/** Those, and the blocks of Hangul, kana and Han. Ranges are much quicker than script properties. */
+const FOREIGN = /[\0\ue000\u1100-\u11ff\u3005-\u9fff\uac00-\ud7ff\uf900-\ufaff\uff66-\uffdc\u{20000}-\u{3ffff}]+/gu;
+const DASHES = /(?<![\w-])--?(?=[a-z])/gi;
 
 /**
  * Readies text for SQLite's word tokenizer. A flag's dashes become a word, so `--force` is not the word "force".
  * Each Korean, Chinese or Japanese character becomes a word, so a phrase finds 파일 in 설정파일을.
  */
 export function words(text: string): string {
-  const spaced = /[^\t-~]/.test(text)
-    ? text.normalize('NFC').replaceAll(MARK, ' ').replaceAll('\0', ' ').replace(UNSPACED, ' $& ')
+  const spaced = NOT_ASCII.test(text)
+    ? text.normalize('NFC').replace(FOREIGN, (run) => ` ${[...run.replace(RESERVED, '')].join(' ')} `)
     : text;
-  return spaced.replace(/(?<![\w-])--?(?=[a-z])/gi, ` ${MARK} `);
+  return spaced.includes('-') ? spaced.replace(DASHES, ` ${MARK} `) : spaced;
 }
 
 /** The strings in a tool's input. */
@@ -36,11 +40,18 @@ const HUMP = /(?:[a-z\d](?=[A-Z][A-Za-z]{2})|[A-Z](?=[A-Z][a-z]{2}))(?=(\w{1,48}
 const MAX_HUMPS = 500;
 
 function column(parts: (string | undefined)[]): string {
-  const text = [...new Set(parts)].join('\n').slice(0, INDEXED_LENGTH);
+  let whole = '';
+  for (const part of parts.length > 1 ? new Set(parts) : parts) if (part) whole += `${part}\n`;
+  if (!whole) return '';
+  const text = whole.slice(0, INDEXED_LENGTH);
   const humps = new Set<string | undefined>();
-  for (const [, hump] of text.matchAll(HUMP)) if (humps.add(hump).size === MAX_HUMPS) break;
-  return [words(text), ...humps].join('\n');
+  HUMP.lastIndex = 0;
+  for (let found = HUMP.exec(text); found && humps.size < MAX_HUMPS; found = HUMP.exec(text)) humps.add(found[1]);
+  return humps.size > 0 ? `${words(text)} ${[...humps].join(' ')}` : words(text);
 }
+
+/** The kinds of action that are no more than their command, paths and diffs. */
+const IN_COLUMNS = new Set(['command', 'read', 'write']);
 
 /** The index's columns: command, path, and all other text. */
 export function indexedText(event: AuditEvent): [command: string, path: string, text: string] {
@@ -56,7 +67,7 @@ export function indexedText(event: AuditEvent): [command: string, path: string, 
   ];
   const text = [
     event.text ?? (command || path || changes.length > 0 ? undefined : event.summary),
-    ...(action && action.kind !== 'write' ? strings({ ...action, kind: 0, command: 0, path: 0, cwd: 0 }) : []),
+    ...(action && !IN_COLUMNS.has(action.kind) ? strings({ ...action, kind: 0, path: 0 }) : []),
     ...(verdict && verdict.rule !== 'default' ? [verdict.rule, verdict.reason] : []),
     event.opinion?.error,
     tool?.title,

@@ -52,6 +52,9 @@ test('bad lines are refused one by one, with a reason, and repeats are ignored',
   ]);
   expect(await send(line(1) + line(3))).toEqual({ type: 'ack', refused: [] });
   expect(await summaries(server, 'type:prompt')).toEqual(['p1', 'p3']);
+  expect((await send(deep.replace(/\[{99000}|]{99000}/g, ''))).refused).toMatchObject([
+    { reason: 'It is nested too deeply.' },
+  ]);
   expect(await summaries(server, 'type:notice')).toEqual([expect.stringContaining('4 of the records')]);
 });
 

@@ -3,7 +3,7 @@ import type { Db } from '../../db/database';
 import { type Sender, storeNotice } from '../../db/queries/store';
 import { redact } from '../../proxy/audit/redact';
 import { messageOf } from '../../proxy/errors';
-import { type Refusal, type Slice, storeRound } from './round';
+import { lineEnd, type Refusal, type Slice, storeRound } from './round';
 import { Writer } from './writer';
 
 /** A batch's share of a round before the next has its turn. A round no larger is stored on this thread. */
@@ -16,7 +16,6 @@ const LIVE_BYTES = 8 * 1024;
 /** Beyond this, senders are told to come back later. */
 const MOST_QUEUED_BYTES = 48 * 2 ** 20;
 const MOST_LISTED = 100;
-const NEWLINE = 0x0a;
 const STOPPING = 'The server is stopping.';
 
 export interface Receipt {
@@ -37,7 +36,7 @@ function takeTurn(batch: Batch): Slice {
   const { rest, line: firstLine, person } = batch;
   let end = 0;
   for (; end < rest.length && batch.line - firstLine < TURN_LINES; batch.line++) {
-    end = rest.indexOf(NEWLINE, end) + 1 || rest.length;
+    end = lineEnd(rest, end);
   }
   batch.rest = rest.subarray(end);
   return { bytes: rest.subarray(0, end), firstLine, person };

@@ -1,4 +1,5 @@
 // One commit's work: journal lines from any number of senders. A bad line is refused alone.
+import { compile } from 'zod/mini';
 import en from 'zod/v4/locales/en.js';
 import { type Db, transaction } from '../../db/database';
 import { type Sender, storeDeliveries } from '../../db/queries/store';
@@ -6,7 +7,9 @@ import { AuditRecord } from '../../proxy/audit/schema';
 import { codeOf, messageOf } from '../../proxy/errors';
 
 const LONGEST_REASON = 300;
+const NEWLINE = 0x0a;
 const inEnglish = { error: en().localeError };
+const QuickRecord = compile(AuditRecord);
 
 /** Whole lines from one sender. */
 export interface Slice extends Sender {
@@ -23,13 +26,29 @@ export interface Refusal {
 const isOutage = (error: unknown): boolean =>
   /^(?:E[A-Z]+$|SQLITE_(?!CONSTRAINT|TOOBIG|MISMATCH|RANGE))/.test(codeOf(error) ?? '');
 
+/** Where a line ends: after its line feed, or with the bytes. */
+export const lineEnd = (bytes: Buffer, start: number): number => bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+
+/** Decoded one by one, so that a line of ASCII stays a narrow string, which is quicker at every later step. */
+function* linesOf({
+  bytes: { buffer, byteOffset, length },
+  firstLine,
+}: Slice): Generator<[line: number, text: string]> {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  for (let line = firstLine, start = 0; start < length; line++) {
+    const end = lineEnd(bytes, start);
+    yield [line, bytes.toString('utf8', start, end).trim()];
+    start = end;
+  }
+}
+
 /** The record, or why there is none. */
 function parse(line: string): AuditRecord | string {
   // Spares an exception for each line of plain rubbish.
   if (!line.startsWith('{')) return 'The line is not a JSON object.';
   try {
     const value: unknown = JSON.parse(line);
-    const { data } = AuditRecord.safeParse(value);
+    const { data } = QuickRecord.safeParse(value);
     if (data) return data;
     const [issue] = AuditRecord.safeParse(value, inEnglish).error?.issues ?? [];
     return `${issue?.path.join('.') || 'The record'}: ${issue?.message}`;
@@ -42,22 +61,18 @@ function parse(line: string): AuditRecord | string {
 export function storeRound(db: Db, slices: Slice[]): Refusal[][] {
   const refusals = slices.map((): Refusal[] => []);
   const refusers = new Map<AuditRecord, (reason: string) => void>();
-  const deliveries = slices.map(({ bytes, firstLine, person }, index) => {
+  const deliveries = slices.map((slice, index) => {
     const records: AuditRecord[] = [];
-    for (const [at, text] of Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-      .toString()
-      .split('\n')
-      .entries()) {
+    for (const [line, text] of linesOf(slice)) {
       const refuse = (reason: string): void =>
-        void refusals[index]?.push({ line: firstLine + at, reason: reason.slice(0, LONGEST_REASON) });
-      const line = text.trim();
-      const parsed = line && parse(line);
+        void refusals[index]?.push({ line, reason: reason.slice(0, LONGEST_REASON) });
+      const parsed = text && parse(text);
       if (typeof parsed === 'object') {
         records.push(parsed);
         refusers.set(parsed, refuse);
       } else if (parsed) refuse(parsed);
     }
-    return { records, person };
+    return { records, person: slice.person };
   });
 
   /** Gives the error if the records are at fault. */

@@ -8,6 +8,9 @@ import type { Refusal, Slice } from './round';
 /** The thread's memory is given back after this long without work. */
 const IDLE_MS = 10_000;
 
+/** Well above what the largest round needs. With a limit, V8 lets far less garbage pile up. */
+const HEAP = { maxOldGenerationSizeMb: 384 };
+
 export class Writer {
   #thread: Worker | undefined;
   #idle: NodeJS.Timeout | undefined;
@@ -18,7 +21,10 @@ export class Writer {
   async store(slices: Slice[]): Promise<Refusal[][]> {
     clearTimeout(this.#idle);
     this.db.checkInPlace();
-    this.#thread ??= new Worker(join(import.meta.dirname, 'writer.js'), { workerData: dirname(this.db.$client.name) });
+    this.#thread ??= new Worker(join(import.meta.dirname, 'writer.js'), {
+      workerData: dirname(this.db.$client.name),
+      resourceLimits: HEAP,
+    });
     // A view would be sent with all the memory behind it.
     const copies = slices.map((slice) => ({ ...slice, bytes: new Uint8Array(slice.bytes) }));
     this.#thread.ref();
