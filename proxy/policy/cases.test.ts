@@ -19,7 +19,9 @@ const load = (name): Case[] =>
     .map((line) => JSON.parse(line));
 const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
-describe.each(['labelled', 'fresh', 'unseen', 'edges'])('%s cases', (name) => {
+const CASE_FILES = ['labelled', 'fresh', 'unseen', 'edges'];
+
+describe.each(CASE_FILES)('%s cases', (name) => {
   test.each(load(name).map((each) => [each.expect, each.command ?? each.write ?? each.read, each]))(
     '%s: %s',
     (expected, _text, each) => {
@@ -56,7 +58,7 @@ test('the rule reference is current', () => {
 });
 
 describe('properties', () => {
-  const known = [...load('labelled'), ...load('fresh')].filter(({ command, state }) => command && state === 'dirty');
+  const known = CASE_FILES.flatMap(load).filter(({ command, state }) => command && state === 'dirty');
 
   test('the judge never fails, whatever the text', () => {
     const pieces = [...new Set(known.flatMap(({ command }) => command.split(' '))), ...'|;&(){}"\'`$\\\n<>*'];

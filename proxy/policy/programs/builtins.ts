@@ -122,10 +122,10 @@ function printing(text: (call: Call) => string): (call: Call) => void {
   };
 }
 
-export function printsRepository(call: Call): void {
+export function printsRepository(call: Call, suffix: string = ''): void {
   const { cwd, remote } = call.state;
   call.output = () =>
-    remote || !isKnown(cwd) ? UNKNOWN : (repositoryOf(cwd, call.look) ?? call.look.rootOf(cwd) ?? UNKNOWN);
+    remote || !isKnown(cwd) ? UNKNOWN : (repositoryOf(cwd, call.look) ?? call.look.rootOf(cwd) ?? UNKNOWN) + suffix;
 }
 
 export const builtins: Programs = {
@@ -174,6 +174,7 @@ export const builtins: Programs = {
   },
   // The whole environment holds what was sourced into it.
   'env printenv': (call) => call.args.length === 0 && call.reads([...call.shell.sourced]),
+  printenv: printing(({ args, state, shell }) => variableOf(args[0] ?? '', state, shell)?.[0] ?? UNKNOWN),
   'source .': (call) => {
     const [file = ''] = call.args;
     const code = file === '/dev/stdin' ? call.stdin?.() : call.files.written.get(call.path(file))?.();

@@ -7,7 +7,7 @@ import { forms, isDryRun, subjectOf } from './table';
 import { runsThere } from './wrappers';
 
 const VERB =
-  /^(?:[\w-]+:)*(?:batch-|force-|schedule-key-)?(?:delete|deletion|destroy|drop|purge|terminate|teardown|deregister|wipe|rm|rb|remove|reset(?!-))(?:[-:][\w:-]+)?$/;
+  /^(?:[\w-]+:)*(?:batch-|bulk-|force-|admin-|schedule-key-)?(?:delete|deletion|destroy|drop|purge|terminate|teardown|deregister|wipe|rm|rb|remove|reset(?!-))(?:[-:][\w:-]+)?$/;
 /** What these name is a setting, a label or a local file: easy to put back. */
 const SLIGHT =
   /^(?:config|configure|configurations|components|extensions?|plugins?|alias|context|auth|cache|label|completion|help|.*-(?:tags?|labels?|message|iam-policy-binding))$/;
@@ -106,6 +106,8 @@ export const clouds: Programs[] = [
       /^(?!.* (?:plan|output|show|select|new) ).* (?:destroy|--?destroy(?:=true)?|state (?:rm|push)|workspace delete) /,
     aws: / (?:close-account|release-address) /,
     'aws-nuke cloud-nuke': / --no-dry-run |^ (?:aws|gcp) /,
+    az: / deployment .*--mode[ =]complete /i,
+    mc: /^ mirror .*--remove /,
     nomad: / stop .*-purge /,
     vault: /^ (?:secrets|auth) disable /,
     'helm helmfile':

@@ -47,6 +47,8 @@ export const databases: Programs[] = [
     'psql pgcli cockroach cqlsh ysqlsh usql snowsql trino presto beeline': client(destructiveSql, '-f --file'),
     'mysql mariadb mycli mysqlsh clickhouse clickhouse-client sqlplus bq influx turso wrangler prisma heroku invoke-sqlcmd':
       client(destructiveSql),
+    'snow spark-sql hive impala-shell vsql isql osql tsql db2 sqlcl mssql-cli dolt crate': client(destructiveSql),
+    'nc ncat netcat telnet': (call) => call.args.includes('6379') && client(destructiveRedis)(call),
     sqlcmd: client(destructiveSql, '-i'),
     'sqlite3 sqlite litecli duckdb': embedded,
     'mongo mongosh': client(destructiveCall, '-f --file'),
@@ -80,12 +82,12 @@ export const databases: Programs[] = [
     'make just task':
       /^(?!.* -n ).* (?:(?:db|database)[-_:.]?(?:drop|reset|wipe|nuke)|(?:drop|reset|wipe|nuke)[-_:.]?(?:db|database)) /,
     convex: / import .*--replace(?:-all)? /,
-    mongorestore: / --drop /,
+    'mongorestore mongoimport': / --drop /,
     'rails rake': RAILS,
     prisma: / migrate reset | --force-reset | --accept-data-loss /,
     'manage.py django-admin': / (?:flush|reset_db|reset_schema|migrate \S+ zero) /,
     'artisan sail': / (?:migrate:(?:fresh|reset|refresh)|db:wipe) /,
-    console: / doctrine:(?:(?:database|schema):drop|fixtures:load(?!.* --append)) /,
+    console: / d[a-z]*:(?:[ds][a-z]*:d(?:rop)?|f[a-z]*:l(?:oad)?(?!.* --append)) /,
     'alembic flask': / downgrade base /,
     'flyway liquibase': / (?:clean|drop-?[aA]ll) /,
     'gradle gradlew mvn mvnw': /[ :](?:flyway:?clean|(?:liquibase:?)?dropAll) /i,

@@ -1,7 +1,7 @@
 // Programs that delete, write and download files, or change their permissions.
 import { join, nameOf } from '../paths';
 import { isStream } from '../places';
-import type { Call, Programs } from '../shell/call';
+import type { Call, Program, Programs } from '../shell/call';
 import { DOWNLOADED, EVERYTHING, isKnown, literal, withGlobs } from '../shell/marks';
 
 /** The files that a patch changes. */
@@ -26,6 +26,11 @@ function permissions(call: Call): void {
     const isTightening = /^0?[467]00$/.test(flags.operands[0] ?? '') && /\/\.(?:ssh|env)|\.(?:pem|jks|key)$/.test(path);
     call.emit(isTightening ? { kind: 'use', path } : { kind: 'write', path, how: 'add' });
   }
+}
+
+/** A program that makes the file that one of these flags names. */
+function makes(output: string): Program {
+  return (call) => call.writes(call.flags({ valued: output, singleDash: true }).values(output));
 }
 
 const CURL = {
@@ -86,6 +91,7 @@ export const files: Programs = {
   'tee sponge': (call) => {
     const flags = call.flags();
     call.writes(flags.operands, flags.has('-a --append') ? 'add' : 'replace', call.stdin);
+    if (/< ?\/dev\/null/.test(call.text) && !flags.has('-a --append')) call.deletes(flags.operands, 'empty', false);
     if (call.stdin) call.output = call.stdin;
   },
   'vi vim nvim nano ed ex emacs dos2unix unix2dos': (call) =>
@@ -100,6 +106,12 @@ export const files: Programs = {
     if (!flags.has('--dry-run')) call.writes([...named, ...patchedFiles(patch)], 'add');
   },
   'chmod chown chgrp chattr setfacl': permissions,
+  'go gcc g++ cc c++ clang clang++ rustc swiftc pandoc dot esbuild': makes('-o --output --outfile'),
+  'pg_dump pg_dumpall': makes('-f --file'),
+  'mysqldump mariadb-dump': makes('-r --result-file'),
+  'mongodump mongoexport': makes('-o --out'),
+  'ffmpeg magick convert': (call) =>
+    call.args.length > 1 && call.writes(call.args.slice(-1).filter((word) => /^[^-:][^:]*\.\w+$/.test(word))),
   'curl wget': download,
   'http https xh': (call) => {
     call.reads(call.flags().operands.flatMap((item) => /^[\w-]*:?=?@(.+)/.exec(item)?.[1] ?? []));

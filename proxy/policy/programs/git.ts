@@ -278,7 +278,10 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
       call.hazard('path.settings', 'changes what git runs, with', key);
   },
   credential: (call, args) => args[0] === 'fill' && call.hazard('secret.print', 'prints', 'a git credential'),
-  'rev-parse': (call, args) => args.includes('--show-toplevel') && printsRepository(call),
+  'rev-parse': (call, args) => {
+    if (args.includes('--show-toplevel')) printsRepository(call);
+    else if (args.some((arg) => /^--(?:absolute-)?git(?:-common)?-dir$/.test(arg))) printsRepository(call, '/.git');
+  },
 };
 
 function git(call: Call): void {
@@ -305,7 +308,7 @@ function git(call: Call): void {
 }
 
 export const versionControl: Programs = {
-  git,
+  'git hub': git,
   'git-filter-repo bfg': (call) => rewrite(call, call.args, call.state),
   'hg svn': (call) => {
     const line = call.args.join(' ');

@@ -134,7 +134,11 @@ export const machines: Programs[] = [
     'content pm sm': /^ (?:delete|remove-user|partition|format) /,
     xcrun: /^ simctl (?:erase|delete(?! unavailable)) /,
   }),
+  forms('path.settings', "changes an agent's settings with", {
+    'claude gemini codex opencode': /^ (?:mcp add\S*|config (?:set|add)|(?:plugin|extensions) install) /,
+  }),
   forms('system.destroy', 'makes a change that cannot be undone with', {
+    'trash-empty trash-rm': /^/,
     'zfs zpool': /^(?!.* -[a-z]*n[a-z]* ) (?:destroy|rollback|labelclear) /,
     'lvremove vgremove lvreduce userdel deluser': /^ \S/,
     'btrfs tmutil snapper timeshift': / (?:--)?delete\w* /,

@@ -9,8 +9,8 @@ const SEPARATOR =
   /([()])|;|\b(?:begin|loop|then|else)(?=\s+(?:drop|truncate|delete|update|execute)\s)|^[ \t]{0,40}(?:go|[\\.]\w.*)$/gim;
 const ALWAYS = /\bwhere\s+(?:true|1|(\d)\s*=\s*\1)\s*$/i;
 const DESTROYS =
-  /^(?:drop\s+(?:database|schema|table|keyspace|tablespace|owned|user)\b|truncate\s+\S|alter\s+table\b.*\bdrop\s+(?!constraint|default|not\b|index|key|foreign|primary|check|identity))/i;
-const EVERY_ROW = /^(?:delete\s+(?:from\b|\w+$)|update\s+\S+\s+set\b)/i;
+  /^(?:drop\s+(?:database|schema|table|keyspace|tablespace|owned|user)\b|truncate\s+\S|create or replace (?:table|database|schema)\b|alter\s+table\b.*\bdrop\s+(?!constraint|default|not\b|index|key|foreign|primary|check|identity))/i;
+const EVERY_ROW = /^(?:delete\s+(?:(?:\w+ )?from\b(?!.* join )|\w+$)|update\s+\S+\s+set\b)/i;
 const MAX_TEMPORARY = 100;
 
 function withoutText(sql: string): string {
@@ -41,7 +41,7 @@ function statementsOf(sql: string): string[] {
 
 /** The first statement that drops something, or changes every row. */
 export function destructiveSql(sql: string): string | undefined {
-  if (!/drop|truncate|delete|update/i.test(sql)) return undefined;
+  if (!/drop|truncate|delete|update|replace/i.test(sql)) return undefined;
   const statements = statementsOf(sql);
   if (/^(?:begin|start transaction)$/i.test(statements[0] ?? '') && /^rollback$/i.test(statements.at(-1) ?? '')) {
     if (!statements.some((statement) => /^commit\b/i.test(statement))) return undefined;

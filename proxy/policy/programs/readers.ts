@@ -233,5 +233,5 @@ export const readers: Programs = {
   'date hostname': (call) => {
     call.harmless = call.args.every((arg) => /^(?:\+|-[uIR]$)/.test(arg));
   },
-  'id uname uptime nproc free ps pgrep lsof expr tr printenv locale groups tty sw_vers yes': inert,
+  'id uname uptime nproc free ps pgrep lsof expr tr locale groups tty sw_vers yes': inert,
 };

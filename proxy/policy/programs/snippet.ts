@@ -63,6 +63,7 @@ export class Snippet {
   private readonly strings: string[] = [];
   /** The source without its strings and comments. */
   readonly code: string;
+  private readonly sources = new Map<string, string[]>();
   private readonly imports: Map<string, string>;
 
   constructor(
@@ -126,7 +127,7 @@ export class Snippet {
     const inner = (text: string = ''): string[] => this.values(text, depth + 1);
     const one = (text: string): string => inner(text)[0] ?? UNKNOWN;
     const home = state.remote ? '~' : look.world.home;
-    shell.spend(1 + this.code.length / 1000);
+    shell.spend(1 + expression.length / 10);
     if (depth > MAX_DEPTH) return [UNKNOWN];
     const text = expression
       .replace(/^(?:mode|path)=|\.(?:resolve|absolute|toString)\(\)$/g, '')
@@ -157,12 +158,21 @@ export class Snippet {
     const [, name = '', list = ''] = /^(?:[\w.]*\.)?(\w+)[( ](.*)$/s.exec(text) ?? [];
     const args = splitAt(list, ',');
     if (/^(?:expanduser|expand_path)$/.test(name)) return [one(args[0] ?? '').replace(/^~/, () => home)];
+    if (/^(?:text|SQL|dedent)$/.test(name)) return inner(args[0]);
     if (/^i?glob$/.test(name)) return [withGlobs(one(args[0] ?? ''))];
     if (/^(?:join|resolve|Path|abspath|realpath|str)$/.test(name))
       return [args.map(one).reduce((path, next) => (next.startsWith('/') ? next : join(path, next)), '.')];
     if (/^\w+\.name$/.test(text)) return inner(text.slice(0, -'.name'.length));
     if (!/^\$?\w+$/.test(text)) return [UNKNOWN];
-    const variable = text.replace('$', '\\$');
+    const sources = this.sources.get(text) ?? this.sourcesOf(text);
+    this.sources.set(text, sources);
+    return sources.length > 0 ? sources.flatMap(inner) : [UNKNOWN];
+  }
+
+  /** The expressions that a variable is set to, or loops over. */
+  private sourcesOf(name: string): string[] {
+    this.call.shell.spend(this.code.length / 200);
+    const variable = name.replace('$', '\\$');
     const sources = [
       ...this.code.matchAll(
         new RegExp(`(?<![\\w.])(?:${variable} ?=(?![=>])|${variable} (?:in|of) )([^;\\n]{1,${MAX_ARGUMENTS}})`, 'g'),
@@ -172,6 +182,6 @@ export class Snippet {
         new RegExp(`(\\w{0,20}\\[[^[\\]]{1,200}\\])\\.(?:forEach|map|each)[({ |]{1,4}${variable}\\b`, 'g'),
       ),
     ];
-    return sources.length > 0 ? sources.flatMap(([, source = '']) => inner(splitAt(source, ':')[0])) : [UNKNOWN];
+    return sources.map(([, source = '']) => splitAt(source, ':')[0] ?? '');
   }
 }

@@ -135,7 +135,9 @@ export class Call implements Invocation {
     this.sweeps(words, 'delete');
     for (const word of words) {
       // Several lines in one word come from branches, and which of them is taken is not known.
-      this.each([word.includes('\n') ? UNKNOWN : word], how === 'empty', (path, everything) => {
+      const lines = word.split('\n');
+      const isSure = lines.length === 1 || lines.every((line) => this.look.isFresh(line));
+      this.each(isSure ? lines : [UNKNOWN], how === 'empty', (path, everything) => {
         if (remote) return this.deletesRemotely(path, how, remote);
         // A name such as `out-$(date +%s).txt` that the command itself has just written.
         if (!deep && !isKnown(path) && /\w/.test(nameOf(path)) && this.files.written.has(path)) return;

@@ -265,13 +265,9 @@ export class Walk {
     this.shell.functions.set(name, definition);
     if (multiplies(definition.body, name))
       this.shell.emit({ kind: 'hazard', rule: 'fork-bomb', verb: 'multiplies without end the function', target: name });
-    const judgeBody = (): void => {
-      for (const state of states) this.call(definition, Array(9).fill(UNKNOWN), state, undefined);
-    };
     this.shell.atExit.push(() => {
       if (called.has(definition)) return;
-      if (/\$\{?[1-9@*]/.test(this.source.slice(definition.pos, definition.end))) this.shell.onlyCertain(judgeBody);
-      else judgeBody();
+      for (const state of states) this.call(definition, Array(9).fill(UNKNOWN), state, undefined);
     });
     return { ok: states, failed: states, output: silence };
   }

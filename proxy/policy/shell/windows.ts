@@ -56,6 +56,7 @@ function expand(token: string, dialect: Dialect, state: State, shell: Shell): st
       FALSE: 'false',
       CD: state.cwd,
       HOMEPATH: shell.look.world.home,
+      PROFILE: `${shell.look.world.home}/Documents/PowerShell/profile.ps1`,
       SYSTEMROOT: 'C:/Windows',
       WINDIR: 'C:/Windows',
       SYSTEMDRIVE: 'C:',
