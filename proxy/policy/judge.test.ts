@@ -296,10 +296,13 @@ describe('the analysis', () => {
     ['wrappers', `${'sudo '.repeat(40)}ls`],
     ['folders', 'cd a; '.repeat(20_000)],
     ['braces', `echo ${'{a,b}'.repeat(40)}`],
-    ['unclosed substitutions', '$('.repeat(400_000)],
     ['doubling', `a=aaaa; ${'a=$a$a; '.repeat(40)}`],
   ])('past the limit of %s it asks', (_name, command) =>
     expect(verdict(command)).toMatchObject({ decision: 'ask', rule: 'shell.too-complex' }),
+  );
+
+  test.each(['$(', '<<a ', '$(echo ")" '])('a parser that is lost in %s is interrupted', (opening) =>
+    expect(home.judge(opening.repeat(90_000), { lookMs: 50 }).verdict).toMatchObject({ rule: 'shell.too-complex' }),
   );
 });
 

@@ -46,10 +46,14 @@ export class Look {
     return this.seen.get(key) as Result;
   }
 
+  get allowedMs(): number {
+    return this.scope.lookMs ?? LOOK_MS;
+  }
+
   /** The time that is left. Throws when there is none. */
   timeLeft(): number {
     const now = performance.now();
-    this.deadline ??= now + (this.scope.lookMs ?? LOOK_MS);
+    this.deadline ??= now + this.allowedMs;
     if (now >= this.deadline) throw new CannotLook('looking took too long');
     return Math.ceil(this.deadline - now);
   }

@@ -16,8 +16,19 @@ export function globMatcher(glob: string, ignoreCase: boolean = false): (name: s
   return (name) => matches(name);
 }
 
-const search = new Script('pattern.test(text)');
+const run = new Script('work()');
 let sandbox: object | undefined;
+
+/** Undefined if the work takes longer. Only `vm` can interrupt synchronous code. */
+export function inTime<Result>(timeout: number, work: () => Result): Result | undefined {
+  sandbox = Object.assign(sandbox ?? createContext(), { work });
+  try {
+    return run.runInContext(sandbox, { timeout });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return undefined;
+    throw error;
+  }
+}
 
 /** Whether a line of the text matches. A pattern that JavaScript cannot read, or cannot finish, is taken to match. */
 export function hasMatch(text: string, source: string, ignoreCase: boolean = false): boolean {
@@ -25,8 +36,7 @@ export function hasMatch(text: string, source: string, ignoreCase: boolean = fal
     const caseless = ignoreCase || source.startsWith('(?i)');
     const pattern = new RegExp(fromPosix(source.replace(/^\(\?i\)/, '')), caseless ? 'im' : 'm');
     if (!/[*+?{]/.test(source)) return pattern.test(text);
-    sandbox = Object.assign(sandbox ?? createContext(), { pattern, text });
-    return search.runInContext(sandbox, { timeout: MATCH_MS });
+    return inTime(MATCH_MS, () => pattern.test(text)) ?? true;
   } catch {
     return true;
   }

@@ -18,7 +18,7 @@ interface Wrapper {
 }
 
 /** Runs the command that follows the wrapper's own flags, operands and `NAME=value` words. */
-export function wrapper({
+function wrapper({
   valued = '',
   skip = 0,
   code = '',

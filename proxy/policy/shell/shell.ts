@@ -4,6 +4,7 @@ import { type Function as FunctionNode, type ParsedScript, parse } from 'unbash'
 import type { Analysis } from '../analysis';
 import type { Effect, Invocation } from '../effects/effect';
 import { CannotLook, type Look } from '../look/look';
+import { inTime } from '../look/patterns';
 import { nameOf } from '../paths';
 import { isStream } from '../places';
 import { programFor } from '../programs';
@@ -19,6 +20,7 @@ import { dialectOfText, readWindows } from './windows';
 const MAX_BYTES = 2 ** 20;
 const MAX_DEPTH = 32;
 const MAX_BRACKETS = 1000;
+const LONG_TEXT = 4000;
 const MAX_STEPS = 300_000;
 /** Text that is parsed again, by `eval` and its like, counts as a step for each so many characters. */
 const CHARACTERS_A_STEP = 32;
@@ -32,9 +34,9 @@ function withMessageClosed(code: string, { errors = [] }: ParsedScript): string 
   return isMessage ? `${code}"` : undefined;
 }
 
-/** The parser takes minutes over substitutions that open without end. No real text comes near this depth. */
+/** Spares the parser a text whose substitutions open without end. No real text comes near this depth. */
 function refuseDeepBrackets(code: string): void {
-  if (code.length <= MAX_BRACKETS || !/[$<>]\(/.test(code)) return;
+  if (!/[$<>]\(/.test(code)) return;
   let depth = 0;
   for (const [bracket] of code.matchAll(/[()]/g)) {
     depth = Math.max(0, depth + (bracket === '(' ? 1 : -1));
@@ -132,7 +134,15 @@ export class Shell {
   /** Follows shell code. Agents on Windows send PowerShell by the same routes, so that is recognised here. */
   script(code: string, state: State, stdin: Stream | undefined): Outcome {
     this.spend(code.length / CHARACTERS_A_STEP);
+    if (code.length <= LONG_TEXT) return this.follow(code, state, stdin);
     refuseDeepBrackets(code);
+    // On some other long texts, such as here-documents that open without end, the parser would take minutes.
+    const outcome = inTime(this.look.allowedMs, () => this.follow(code, state, stdin));
+    if (!outcome) throw new TooComplex('takes too long to read');
+    return outcome;
+  }
+
+  private follow(code: string, state: State, stdin: Stream | undefined): Outcome {
     const tree = parse(code);
     const dialect = tree.errors?.length ? dialectOfText(code, this.look.world.platform) : undefined;
     if (dialect) return readWindows(this, code, dialect, state);
