@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { openDatabase } from '../db/database';
 import { Scratch } from '../e2e/support/scratch';
 
 test('every command has a one-line lower-case summary, a description in sentences, and an example', async () => {
@@ -30,4 +31,12 @@ test.each([
   const finished = await scratch.cli(args);
   expect(finished).toMatchObject({ code, stdout: '', stderr: expect.stringMatching(message) });
   expect(finished.stderr).toMatch(/^acp-guard: /);
+});
+
+test('a fault of the database names its folder, without a stack', async () => {
+  using scratch = new Scratch();
+  using db = openDatabase(scratch.data);
+  db.$client.exec('drop table tokens');
+  const stderr = `acp-guard: Cannot use the database in ${scratch.data}: no such table: tokens.\n`;
+  expect(await scratch.cli(['token', 'list'])).toEqual({ code: 1, stdout: '', stderr });
 });

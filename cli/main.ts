@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../package.json';
-import { codeOf, UserError } from '../proxy/errors';
+import { codeOf, messageOf, UserError } from '../proxy/errors';
+import { dataFolder } from '../proxy/home';
 import { printable } from '../proxy/printable';
 
 // Loaded on demand: the IDE waits for `run`, and a shell wrapper for `exec`.
@@ -54,11 +55,10 @@ async function main(): Promise<void> {
 
 main().catch((error: unknown) => {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : USAGE_ERROR);
-  // A fault of the system, such as a full disk, a missing permission or a damaged database, names its own cause.
-  const isExpected =
-    error instanceof UserError ||
-    (error instanceof Error && ('syscall' in error || codeOf(error)?.startsWith('SQLITE_')));
-  if (isExpected) complain(error.message);
+  // A system error, such as a full disk or a missing permission, names its own cause.
+  if (error instanceof UserError || (error instanceof Error && 'syscall' in error)) complain(error.message);
+  else if (codeOf(error)?.startsWith('SQLITE_'))
+    complain(`Cannot use the database in ${dataFolder()}: ${messageOf(error)}.`);
   else console.error('acp-guard:', error);
   process.exit(error instanceof UserError ? error.exitCode : 1);
 });

@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 
 export { printable } from '../proxy/printable';
 
-export const inColour = Boolean(process.stdout.isTTY) && process.stdout.hasColors();
+const inColour = Boolean(process.stdout.isTTY) && process.stdout.hasColors();
 
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   return inColour ? styleText(style, text) : text;

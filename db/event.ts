@@ -47,6 +47,7 @@ export interface AuditEvent
 }
 
 export const HOUR = 3_600_000;
+export const DAY = 24 * HOUR;
 export const POSITIONS_PER_MS = 1000;
 /** Later times share its positions, which must stay exact as numbers. */
 const LAST_TIME = Date.UTC(2250, 0);

@@ -3,6 +3,7 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import { getTRPCErrorFromUnknown, TRPCError } from '@trpc/server';
 import { nodeHTTPRequestHandler } from '@trpc/server/adapters/node-http';
 import { getHTTPStatusCodeFromError } from '@trpc/server/http';
+import { INGEST_PATH } from '../proxy/audit/wire';
 import { UserError } from '../proxy/errors';
 import { type Access, bearerOf, FAILURE_WINDOW_MS } from './access';
 import { type App, authorise } from './context';
@@ -11,7 +12,7 @@ import { completeHandover } from './handover';
 import { HANDOVER_PATH } from './local';
 import { checkHostAndOrigin } from './network';
 import { appRouter } from './router';
-import { BROWSER_SOCKET, PROXY_SOCKET, ROUTES } from './routes';
+import { BROWSER_SOCKET, ROUTES } from './routes';
 
 const MAX_BODY_BYTES = 4 * 2 ** 20;
 const MAX_BATCH = 100;
@@ -64,7 +65,7 @@ export function handleRequests(app: App, access: Access): RequestListener {
     const route = ROUTES.find((each) => each.path === path && each.method === request.method);
     if (route) return route.handle(request, response, { ...app, caller: authorise(identify(), route.role) });
     if (path === HANDOVER_PATH) return completeHandover(request, response);
-    if (path === BROWSER_SOCKET || path === PROXY_SOCKET) {
+    if (path === BROWSER_SOCKET || path === INGEST_PATH) {
       throw new UserError(`${path} is a WebSocket. A reverse proxy must pass on the Upgrade and Connection headers.`);
     }
     const isFile =

@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import type { Db } from '../db/database';
-import { HOUR } from '../db/event';
+import { DAY, HOUR } from '../db/event';
 import { removeExpiredSessions } from '../db/queries/remove';
 import { retentionDays, setRetentionDays } from '../db/queries/settings';
 import { storeNotice } from '../db/queries/store';
@@ -31,7 +31,7 @@ export function startRetention({ db, stopping }: App): void {
       for (await setImmediate(); !stopping.aborted; await setImmediate()) {
         await db.free;
         const days = retentionDays(db);
-        if (days === null || removeExpiredSessions(db, Date.now() - days * 24 * HOUR) === 0) return;
+        if (days === null || removeExpiredSessions(db, Date.now() - days * DAY) === 0) return;
       }
     } catch (error) {
       console.error(`acp-guard: could not remove old sessions: ${messageOf(error)}`);

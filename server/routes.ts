@@ -19,7 +19,6 @@ interface Route {
 }
 
 export const BROWSER_SOCKET = '/trpc';
-export const PROXY_SOCKET = '/ws/ingest';
 
 export const ROUTES: Route[] = [
   { method: 'POST', path: HANDOVER_PATH, role: 'reviewer', handle: offerHandover },

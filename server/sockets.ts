@@ -3,13 +3,14 @@ import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { getWSConnectionHandler } from '@trpc/server/adapters/ws';
 import { type WebSocket, WebSocketServer } from 'ws';
+import { INGEST_PATH } from '../proxy/audit/wire';
 import { type Access, bearerOf } from './access';
 import { type App, authorise } from './context';
 import type { Ingest } from './ingest/ingest';
 import { checkHostAndOrigin } from './network';
 import { logFault, pathOf, refusalOf } from './requests';
 import { appRouter } from './router';
-import { BROWSER_SOCKET, PROXY_SOCKET } from './routes';
+import { BROWSER_SOCKET } from './routes';
 import { found } from './trpc';
 
 const MAX_MESSAGE_BYTES = 64 * 1024;
@@ -58,7 +59,7 @@ export function handleUpgrades(app: App, access: Access, ingest: Ingest): Upgrad
     ingest.accept(request, socket, head, authorise(access.identify(request, bearerOf(request), socket), 'proxy'));
   const sockets = new Map([
     [BROWSER_SOCKET, acceptBrowser],
-    [PROXY_SOCKET, acceptProxy],
+    [INGEST_PATH, acceptProxy],
   ]);
   return (request, socket, head) => {
     socket.on('error', () => socket.destroy());

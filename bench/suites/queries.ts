@@ -83,7 +83,7 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
     using scratch = new Scratch();
     using db = openDatabase(scratch.data);
     let storing = 0;
-    for (const batch of batches(generateRecords({ events }), 2000))
+    for (const batch of batches(generateRecords({ events }), 5000))
       storing += median(await sample(1, () => storeRecords(db, batch)));
     db.$client.pragma('wal_checkpoint(truncate)');
     const bytes = statSync(join(scratch.data, DATABASE_FILE)).size;

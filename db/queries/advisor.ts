@@ -1,11 +1,12 @@
 // The advisor's recorded opinions: how the scores are spread, which commands have them, and how the service is doing.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { and, count, desc, eq, gt, gte, isNotNull, lte, max, notExists, type SQL, sql } from 'drizzle-orm';
 import { type Db, perDatabase } from '../database';
 import { positionAt } from '../event';
 import { type Label, labels, opinions } from '../schema/advisor';
 import { events, sessions } from '../schema/events';
-import { among, loadEvents } from './load';
+import { among } from '../search/conditions';
+import { loadEvents } from './load';
 import type { EventChange } from './store';
 
 /** In percent. It divides the threshold's step, so that no bin lies on both sides of a threshold. */
@@ -26,7 +27,7 @@ export function trackOpinions(db: Db, actions: EventChange[]): void {
   for (const { event, session } of actions) {
     if (!event.opinion || event.action?.kind !== 'command') continue;
     const { outcome, risk, model, cached, latencyMs, inputTokens, outputTokens, error } = event.opinion;
-    const subject = createHash('sha256').update(`${session.project}\0${event.action.command}`).digest('base64url');
+    const subject = hash('sha256', `${session.project}\0${event.action.command}`, 'base64url');
     const facts = [outcome, risk, model, cached ? 1 : 0, latencyMs, inputTokens, outputTokens, error];
     saveOpinion(db).run(event.position, subject.slice(0, 16), facts);
   }

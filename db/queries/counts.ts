@@ -2,17 +2,16 @@
 import { sql } from 'drizzle-orm';
 import type { Outcome } from '../../proxy/audit/schema';
 import type { Db } from '../database';
-import { HOUR, POSITIONS_PER_MS } from '../event';
+import { DAY, HOUR, POSITIONS_PER_MS } from '../event';
 import { shapes } from '../schema/events';
+import { among } from '../search/conditions';
 import { isKeyOf, type KeyOf } from '../search/keys';
 import { END, isTallied, type Plan } from '../search/plan';
 import { type Hit, POSITIONS_PER_HOUR, scan, talliesOf } from '../search/scan';
-import { among } from './load';
 
 const MAX_COUNTED = 10_000;
 const MAX_BUCKETS = 100;
 const MAX_FACET_VALUES = 20;
-const DAY = 24 * HOUR;
 const STEPS = [
   ...[1, 2, 5, 10, 30].flatMap((count) => [count * 1000, count * 60_000]),
   ...[1, 2, 3, 6, 12, 24, 48, 168].map((count) => count * HOUR),

@@ -223,6 +223,12 @@ describe('on many events', () => {
     );
   });
 
+  test('a pasted id finds its event or its session', () => {
+    const { id, position, session } = all.find((event) => event.session === 'session-1-200');
+    expect(matching(id, 'asc', 100)).toEqual([position]);
+    expect(matching(session, 'asc', 100)).toHaveLength(all.filter((event) => event.session === session).length);
+  });
+
   test('tallied counts are exact, and others say where they stop', () => {
     expect(facets(db, planQuery(db, ''))).toMatchObject({ total: 12_000, capped: false });
     expect(histogram(db, planQuery(db, ''))).toMatchObject({ total: 12_000, capped: false });

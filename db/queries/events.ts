@@ -2,8 +2,9 @@
 import { desc, eq, sql } from 'drizzle-orm';
 import type { Db } from '../database';
 import { events, sessions, shapes } from '../schema/events';
+import { resembles } from '../search/conditions';
 import { isKeyOf, type SearchKey } from '../search/keys';
-import { END, type Plan, planQuery, resembles } from '../search/plan';
+import { END, type Plan, planQuery } from '../search/plan';
 import { beyond, type Order, positionsOf, scan } from '../search/scan';
 import { type EventRow, type LoadedEvent, loadEvents, loadRows } from './load';
 

@@ -1,16 +1,11 @@
 // Reading events and records whose place is known.
-import { eq, getTableColumns, gt, max, type SQL, sql } from 'drizzle-orm';
-import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+import { eq, getTableColumns, gt, max, sql } from 'drizzle-orm';
 import type { AuditRecord } from '../../proxy/audit/schema';
 import type { Db } from '../database';
 import { type AuditEvent, foldEvent } from '../event';
 import { events, records, sessions, shapes } from '../schema/events';
+import { among } from '../search/conditions';
 import type { SessionRow } from '../session';
-
-/** Like `inArray`, for a list of any length. */
-export function among(column: SQLiteColumn | SQL, values: (number | string)[]): SQL {
-  return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
-}
 
 function inOrderOf<Row extends { position: number }>(positions: number[], rows: Row[]): Row[] {
   const found = new Map(rows.map((row) => [row.position, row]));

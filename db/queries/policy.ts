@@ -2,7 +2,7 @@ import { desc, eq, getTableColumns, lt, ne, sql } from 'drizzle-orm';
 import type { Db } from '../database';
 import { shapes } from '../schema/events';
 import { exceptionUses, policyVersions } from '../schema/policy';
-import { among } from './load';
+import { among } from '../search/conditions';
 
 export type PolicyVersion = typeof policyVersions.$inferSelect;
 

@@ -2,8 +2,8 @@
 import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
 import { type Db, transaction } from '../database';
 import { events, records, sessions, tallies } from '../schema/events';
+import { among } from '../search/conditions';
 import { dropEmptyIncidents, openEvidence } from './incidents';
-import { among } from './load';
 
 const SESSIONS_AT_ONCE = 10;
 

@@ -2,10 +2,11 @@
 import { and, asc, count, desc, eq, gt, or, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '../database';
 import { events, sessions } from '../schema/events';
-import { planQuery, resembles } from '../search/plan';
+import { among, resembles } from '../search/conditions';
+import { planQuery } from '../search/plan';
 import { beyond, type Order, positionsOf, scan } from '../search/scan';
 import type { SessionRow } from '../session';
-import { among, type LoadedEvent, loadEvents, loadRows, positionOf } from './load';
+import { type LoadedEvent, loadEvents, loadRows, positionOf } from './load';
 
 const MAX_MARKS = 2000;
 const MAX_FOUND = 1000;

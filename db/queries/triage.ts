@@ -1,5 +1,5 @@
 // Reading incidents, and what people do with them.
-import { and, asc, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, gt, inArray, ne, or, type SQL, sql } from 'drizzle-orm';
 import { type Db, transaction } from '../database';
 import { POSITIONS_PER_MS } from '../event';
 import { events, sessions, shapes } from '../schema/events';
@@ -11,8 +11,8 @@ import {
   incidents,
   occurrences,
 } from '../schema/incidents';
+import { among, contains } from '../search/conditions';
 import type { SessionRow } from '../session';
-import { among } from './load';
 
 export const INCIDENT_ORDERS = ['latest', 'frequent', 'urgent'] as const;
 
@@ -34,13 +34,9 @@ function matching({ text = '', fate }: IncidentFilter): SQL | undefined {
   const words = text.split(/\s+/).filter(Boolean);
   return and(
     fate && gt(incidents[fate], 0),
-    ...words.map((word) => {
-      const pattern = `%${word.replace(/[\\%_]/g, '\\$&')}%`;
-      const tests = [incidents.rule, incidents.target, incidents.project].map(
-        (column) => sql`${column} like ${pattern} escape '\\'`,
-      );
-      return sql`(${sql.join(tests, sql` or `)})`;
-    }),
+    ...words.map((word) =>
+      or(...[incidents.rule, incidents.target, incidents.project].map((column) => contains(column, word))),
+    ),
   );
 }
 

@@ -1,6 +1,6 @@
 // The search language, as docs/events.md describes it. Pure, so the browser may import it.
 import { UserError } from '../../proxy/errors';
-import { HOUR } from '../event';
+import { DAY, HOUR } from '../event';
 import { isKeyOf, KEY_NAMES, keyNamed, SEARCH_KEYS, type SearchKey } from './keys';
 
 const MAX_QUERY_LENGTH = 2000;
@@ -35,7 +35,7 @@ export class QueryError extends UserError implements Span {
   }
 }
 
-const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: HOUR, d: 24 * HOUR, w: 7 * 24 * HOUR };
+const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: HOUR, d: DAY, w: 7 * DAY };
 const DAYS_AGO = ['today', 'yesterday'];
 
 /** Milliseconds since 1970, or NaN. A date or time without a zone is local. */

@@ -1,10 +1,9 @@
 // Turns a query into what the indexes understand: a range of positions, lists of shapes and sessions, a text match.
-import { and, or, type SQL, sql } from 'drizzle-orm';
-import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+import { and, eq, or, type SQL, sql } from 'drizzle-orm';
 import type { Db } from '../database';
 import { positionAt } from '../event';
-import { among } from '../queries/load';
 import { events, sessions, shapes } from '../schema/events';
+import { among, resembles } from './conditions';
 import { isKeyOf, type KeyOf } from './keys';
 import { parseQuery, parseTime, type Term } from './parse';
 import { planText, type TextPlan } from './text';
@@ -14,6 +13,8 @@ export const END = Number.MAX_SAFE_INTEGER;
 
 /** Up to this many shapes or sessions go into a text match, where the index skips what they rule out. */
 const MAX_TAGS = 128;
+/** Anything shorter is taken for a word, even if something has it as its id. */
+const SHORTEST_ID = 12;
 
 export interface Plan {
   /** Positions, `from` included and `to` not. */
@@ -27,11 +28,6 @@ export interface Plan {
   match?: string;
   /** What the indexes cannot tell about an event, which is then checked one by one. */
   check?: SQL;
-}
-
-/** Equal in any letter case, where `*` stands for any text. */
-export function resembles(column: SQLiteColumn, value: string): SQL {
-  return sql`${column} like ${value.replace(/[\\%_]/g, '\\$&').replaceAll('*', '%')} escape '\\'`;
 }
 
 function sessionHas(key: KeyOf<'session'>, value: string): SQL | undefined {
@@ -75,13 +71,22 @@ function matchOf({ required, excluded }: TextPlan, plan: Plan): string | undefin
   return [`(${[...required, ...tags].join(' AND ') || ANY_TAG})`, ...excluded].join(' NOT ');
 }
 
+/** An id that is pasted without its key finds its event or its session. */
+function asPasted(db: Db, term: Term): Term {
+  const [text = ''] = term.values;
+  if (term.key || text.length < SHORTEST_ID) return term;
+  const isIn = (table: typeof events | typeof sessions): unknown =>
+    db.select({ id: table.id }).from(table).where(eq(table.key, text)).get();
+  return { ...term, key: isIn(events) ? 'event' : isIn(sessions) ? 'session' : undefined };
+}
+
 /** `session` narrows the query to one session, by its row id. */
 export function planQuery(
   db: Db,
   query: string,
   { now = Date.now(), session }: { now?: number; session?: number } = {},
 ): Plan {
-  const terms = parseQuery(query);
+  const terms = parseQuery(query).map((term) => asPasted(db, term));
   const positions = (name: KeyOf<'time'>): number[] =>
     terms.flatMap(({ key, values }) => (key === name ? values.map((value) => positionAt(parseTime(value, now))) : []));
   const plan: Plan = {

@@ -2,7 +2,7 @@
 import { and, type SQL, sql } from 'drizzle-orm';
 import { type Db, iterate } from '../database';
 import { HOUR, hourOf, POSITIONS_PER_MS } from '../event';
-import { among } from '../queries/load';
+import { among } from './conditions';
 import { isTallied, type Plan } from './plan';
 
 export const POSITIONS_PER_HOUR = HOUR * POSITIONS_PER_MS;

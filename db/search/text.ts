@@ -1,7 +1,8 @@
 // Text terms. The index finds their words; punctuation, which it does not hold, is checked on what it finds.
-import { and, not, type SQL, sql } from 'drizzle-orm';
+import { and, not, or, type SQL, sql } from 'drizzle-orm';
 import { type Db, perDatabase } from '../database';
 import { events } from '../schema/events';
+import { contains } from './conditions';
 import type { Term } from './parse';
 import { words } from './words';
 
@@ -55,16 +56,14 @@ function phraseOf(db: Db, text: string, whole: boolean): string {
   return `(${chosen.map((ending) => `"${head}${ending.replace(/(\*?)$/, '"$1')}`).join(' OR ')})`;
 }
 
-const likePattern = (text: string): string => `%${text.replace(/[\\%_]/g, '\\$&')}%`;
-
 /** Whether an event holds the very characters. */
 function holds(text: string): SQL {
-  const inSummary = sql`${events.summary} like ${likePattern(text)} escape '\\'`;
+  const inSummary = contains(events.summary, text);
   // Every record has JSON's own punctuation.
   if (/^[{}[\]:,"]+$/.test(text)) return inSummary;
   const forms = new Set(['NFC', 'NFD'].map((form) => JSON.stringify(text.normalize(form)).slice(1, -1)));
-  const inJson = [...forms].map((form) => sql`json like ${likePattern(form)} escape '\\'`);
-  return sql`(${inSummary} or exists (select 1 from records where event = ${events.id} and (${sql.join(inJson, sql` or `)})))`;
+  const inJson = [...forms].map((form) => contains(sql`json`, form));
+  return sql`(${inSummary} or exists (select 1 from records where event = ${events.id} and ${or(...inJson)}))`;
 }
 
 /** Outside quotes a `*` stands for any text, so the pieces around it are looked for apart. */

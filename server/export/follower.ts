@@ -44,7 +44,8 @@ export async function follow({ db, stopping }: App, name: CursorName, sink: Sink
         const next = await sink.deliver(db, cursor);
         if (next === cursor) break;
         cursor = next;
-        saveCursor(db, name, cursor);
+        // A cursor that is not saved only repeats a delivery after a restart.
+        db.free.then(() => saveCursor(db, name, next)).catch(() => {});
         state.lastSuccess = Date.now();
         setFault(undefined);
         pause = FIRST_RETRY_MS;

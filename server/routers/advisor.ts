@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { DAY } from '../../db/event';
 import {
   changingSides,
   distribution,
@@ -19,7 +20,6 @@ import { AdvisorSettings } from '../../proxy/advisor/settings';
 import { UserError } from '../../proxy/errors';
 import { adminProcedure, found, reviewerProcedure, router } from '../trpc';
 
-const DAY = 86_400_000;
 const PAGE_SIZE = 50;
 
 const { threshold } = AdvisorSettings.shape;
