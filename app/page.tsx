@@ -14,6 +14,7 @@ import { api } from './_ui/api';
 import { baseName } from './_ui/format';
 import { Page, Scroll } from './_ui/frame';
 import { Loaded } from './_ui/states';
+import { useStatus } from './_ui/status';
 import { Code } from './_ui/text';
 import { OpenIncidents } from './incidents/open-incidents';
 
@@ -21,7 +22,8 @@ export default function Overview(): ReactNode {
   const [period, setPeriod] = useQueryState('since', parseAsString.withDefault('7d'));
   const since = period === 'all' ? undefined : period;
   const overview = useQuery(api.overview.get.queryOptions({ since }, { placeholderData: keepPreviousData }));
-  const toolbar = (
+  const isEmpty = useStatus()?.empty;
+  const toolbar = !isEmpty && (
     <>
       <span className="spacer" />
       <PeriodSelect value={period} onChange={setPeriod} />

@@ -58,6 +58,17 @@ test('an empty dashboard says how to connect, and loads and removes the samples'
   await expect(page.getByRole('heading', { name: 'No sessions yet' })).toBeVisible();
 });
 
+test('the rail leads to every page, also after a page has stood idle', async ({ page }) => {
+  await page.clock.install();
+  await page.goto('/policy?tab=exceptions');
+  await expect(page.getByRole('contentinfo')).toContainText('Connected');
+  await page.clock.runFor(60_000);
+  for (const name of ['Advisor', 'Team', 'Overview', 'Sessions', 'Events', 'Incidents', 'Policy']) {
+    await page.getByRole('navigation').getByRole('link', { name }).click();
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText(name);
+  }
+});
+
 test('every number on the overview leads to just those events', async ({ page, guarded }) => {
   await guarded.turn('Tidy up', async () => {
     await guarded.write('gradle.properties', 'a=1\n');

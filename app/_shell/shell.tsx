@@ -30,23 +30,12 @@ const CONNECTIONS = {
 
 function Rail(): ReactNode {
   const pathname = usePathname();
-  // The other pages are fetched once this one has had its turn.
-  const [prefetch, setPrefetch] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setPrefetch(true), 2000);
-    return () => clearTimeout(timer);
-  }, []);
   return (
     <nav className={styles.rail} aria-label="Pages">
       <Logo size={22} />
       {PAGES.map(({ href, label, icon: Icon }) => (
         <Tooltip key={href} text={label} side="right">
-          <Link
-            href={href}
-            prefetch={prefetch}
-            aria-label={label}
-            aria-current={pathname === href ? 'page' : undefined}
-          >
+          <Link href={href} aria-label={label} aria-current={pathname === href ? 'page' : undefined}>
             <Icon />
           </Link>
         </Tooltip>

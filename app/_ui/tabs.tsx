@@ -29,7 +29,7 @@ export function Tabs<Value extends string>({
           {tabs.map((tab) => (
             <RadixTabs.Trigger key={tab.value} value={tab.value} className={styles.tab}>
               {tab.label}
-              {tab.count !== undefined && <span className={styles.count}>{formatCount(tab.count)}</span>}
+              {tab.count ? <span className={styles.count}>{formatCount(tab.count)}</span> : null}
             </RadixTabs.Trigger>
           ))}
         </RadixTabs.List>

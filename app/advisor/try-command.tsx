@@ -55,7 +55,7 @@ export function TryCommand({ saved }: { saved: number }): ReactNode {
           required
           name="command"
           aria-label="Command to try"
-          placeholder="./gradlew flywayClean"
+          placeholder="e.g. ./gradlew flywayClean"
           defaultValue={view.try ?? ''}
           onChange={rating.reset}
         />

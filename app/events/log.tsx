@@ -1,7 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { useSubscription } from '@trpc/tanstack-react-query';
 import { ArrowUp, SearchX } from 'lucide-react';
-import { memo, type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
+import { memo, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import type { EventRow } from '../../db/queries/load';
 import { EventLine } from '../_event/line';
 import { useReadAhead } from '../_event/read-ahead';
@@ -127,7 +127,7 @@ export function Log({ query, first, isLive, selected, onSelect, onRestart }: Log
     ),
   );
 
-  const ids = items.map(({ id }) => id);
+  const ids = useMemo(() => items.map(({ id }) => id), [items]);
   useListKeys(ids, selected, onSelect);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new selection scrolls, and new rows do not
   useEffect(() => {

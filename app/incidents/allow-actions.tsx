@@ -1,12 +1,12 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Check, FolderCheck, Globe, Info, Lock, Siren } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import type { AuditEvent } from '../../db/event';
 import { isNotable } from '../_event/words';
 import { api } from '../_ui/api';
 import { Button, ButtonLink } from '../_ui/button';
 import { Inline } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { toast } from '../_ui/toast';
 import { AllowDialog } from './allow-dialog';
 import styles from './incidents.module.css';

@@ -1,6 +1,5 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { FileDown, X } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useRef, useState } from 'react';
 import type { IncidentState } from '../../db/schema/incidents';
 import { EventLine } from '../_event/line';
@@ -12,6 +11,7 @@ import { download } from '../_ui/download';
 import { formatNumber, shortPath } from '../_ui/format';
 import { Facts, Inline, Scroll, Section, Toolbar } from '../_ui/frame';
 import { useHotkeys } from '../_ui/keys';
+import { Link } from '../_ui/link';
 import { Tooltip } from '../_ui/overlay';
 import { Loaded } from '../_ui/states';
 import { Table } from '../_ui/table';

@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import { CircleCheck } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '../_ui/api';
 import { formatNumber } from '../_ui/format';
 import { Section } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { Empty, Loaded } from '../_ui/states';
 import { List } from '../_ui/table';
 import { IncidentRow } from './incident-row';

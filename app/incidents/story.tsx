@@ -1,10 +1,10 @@
 import { CornerDownRight, type LucideIcon, User } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { ActionView, Prose, Reason } from '../_event/content';
 import { EventLine } from '../_event/line';
 import { headlineOf, isNotable, resultOf } from '../_event/words';
 import { type Tone, VerdictBadge, verdictLook } from '../_ui/badge';
+import { Link } from '../_ui/link';
 import { eventHref, sessionHref } from '../_ui/links';
 import { Revealed } from '../_ui/text';
 import { AllowActions } from './allow-actions';

@@ -1,12 +1,12 @@
 import { useInfiniteQuery, useMutation, useQuery } from '@tanstack/react-query';
 import { Undo2 } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import type { PolicyChange } from '../../db/schema/policy';
 import { api, type Outputs } from '../_ui/api';
 import { Badge } from '../_ui/badge';
 import { Button } from '../_ui/button';
 import { Inline, Scroll } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { eventHref } from '../_ui/links';
 import { Dialog } from '../_ui/overlay';
 import { Loaded } from '../_ui/states';

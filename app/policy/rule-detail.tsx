@@ -1,11 +1,11 @@
 import { Lock, X } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { quote } from '../../db/search/parse';
 import { Button, IconButton } from '../_ui/button';
 import { Segmented } from '../_ui/form';
 import { plural } from '../_ui/format';
 import { Inline, Scroll, Section, Toolbar } from '../_ui/frame';
+import { Link } from '../_ui/link';
 import { searchHref } from '../_ui/links';
 import { Banner } from '../_ui/states';
 import { Code, Revealed } from '../_ui/text';

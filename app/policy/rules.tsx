@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { Lock, SearchX } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api } from '../_ui/api';
 import { SearchInput, Segmented } from '../_ui/form';
 import { formatCount } from '../_ui/format';
 import { Scroll, Toolbar } from '../_ui/frame';
 import { useListKeys } from '../_ui/keys';
+import { Link } from '../_ui/link';
 import { Split } from '../_ui/split';
 import { Empty } from '../_ui/states';
 import { type Column, Table } from '../_ui/table';

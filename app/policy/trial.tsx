@@ -35,7 +35,7 @@ export function Trial(): ReactNode {
         <Input
           mono
           aria-label="Command or path"
-          placeholder={KINDS.find(({ value }) => value === url.as)?.example}
+          placeholder={`e.g. ${KINDS.find(({ value }) => value === url.as)?.example}`}
           maxLength={2000}
           value={url.try}
           onChange={({ target }) => setUrl({ try: target.value })}

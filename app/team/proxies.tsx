@@ -65,7 +65,8 @@ export function Proxies(): ReactNode {
   const proxies = useQuery(api.proxies.list.queryOptions(undefined, { refetchInterval: 5 * SECOND }));
   const empty = (
     <Empty icon={Cable} title="No proxy has reported yet">
-      A developer joins by running <code>acp-guard enroll</code> with a proxy token.
+      This machine appears once its IDE starts a guarded agent. Another joins by running <code>acp-guard enroll</code>{' '}
+      with a proxy token.
     </Empty>
   );
   return (
