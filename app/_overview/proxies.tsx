@@ -4,8 +4,9 @@ import { api } from '../_ui/api';
 import { Badge } from '../_ui/badge';
 import { Section } from '../_ui/frame';
 import { Link } from '../_ui/link';
-import { searchHref, termOf } from '../_ui/links';
+import { searchHref } from '../_ui/links';
 import { Loaded } from '../_ui/states';
+import { termOf } from '../events/terms';
 import styles from './overview.module.css';
 
 const SHOWN = 6;

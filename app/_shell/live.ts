@@ -2,6 +2,7 @@ import { useSubscription } from '@trpc/tanstack-react-query';
 import { useState } from 'react';
 import { api, queryClient } from '../_ui/api';
 
+const CATCH_UP_MS = 1000;
 const SHORTEST_PAUSE_MS = 100;
 /** In a flood of events, a page leaves the server alone for this many times as long as its queries took. */
 const PAUSE_FACTOR = 4;
@@ -33,9 +34,11 @@ export function useLive(): 'connecting' | 'connected' | 'disconnected' {
   const [state, setState] = useState<ReturnType<typeof useLive>>('connecting');
   useSubscription(
     api.server.changes.subscriptionOptions(undefined, {
-      onData: () => {
+      onData: (topics) => {
         setState('connected');
-        refresh();
+        // The first message names no change. Catching up with the moment before it can wait for the page's own queries.
+        if (topics.length === 0) setTimeout(refresh, CATCH_UP_MS);
+        else refresh();
       },
       // If the token was revoked, the refresh finds that out.
       onError: refresh,

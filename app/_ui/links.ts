@@ -1,6 +1,4 @@
 import type { MouseEvent } from 'react';
-import type { SearchKey } from '../../db/search/keys';
-import { formatTerm } from '../../db/search/parse';
 
 const link = (page: string, params: Record<string, string>): string => `${page}?${new URLSearchParams(params)}`;
 
@@ -12,8 +10,6 @@ export const searchHref = (query: string): string => link('/events', { q: query 
 /** A session's conversation, at one of its events if given. */
 export const sessionHref = (session: string, event?: string): string =>
   link('/sessions', event ? { session, event } : { session });
-
-export const termOf = (key: SearchKey, value: string): string => formatTerm({ negated: false, key, values: [value] });
 
 /** For a link that acts within the page, and can still be opened in another tab. */
 export const onPlainClick =

@@ -9,10 +9,11 @@ import { Badge, VerdictBadge, verdictLook } from '../_ui/badge';
 import { formatNumber, plural } from '../_ui/format';
 import { Facts, Inline, Scroll, Section } from '../_ui/frame';
 import { Link } from '../_ui/link';
-import { eventHref, onPlainClick, searchHref, sessionHref, termOf } from '../_ui/links';
+import { eventHref, onPlainClick, searchHref, sessionHref } from '../_ui/links';
 import { Code, Time } from '../_ui/text';
 import { AllowActions } from '../incidents/allow-actions';
 import styles from './detail.module.css';
+import { termOf } from './terms';
 
 type Story = Outputs['events']['get'];
 

@@ -37,3 +37,5 @@ export const withPeriod = (query: string, since?: string, until?: string): strin
   withValues(withValues(query, 'since', since ? [since] : []), 'until', until ? [until] : []);
 
 export const withRange = (query: string, from: number, to: number): string => withPeriod(query, isoOf(from), isoOf(to));
+
+export const termOf = (key: SearchKey, value: string): string => formatTerm({ negated: false, key, values: [value] });

@@ -9,10 +9,11 @@ import { LAYERS } from '../_event/words';
 import { api } from '../_ui/api';
 import { VerdictBadge } from '../_ui/badge';
 import { Button } from '../_ui/button';
-import { eventHref, termOf } from '../_ui/links';
+import { eventHref } from '../_ui/links';
 import { Banner, Empty, Loaded } from '../_ui/states';
 import { type Column, Table } from '../_ui/table';
 import { Time } from '../_ui/text';
+import { termOf } from '../events/terms';
 import styles from './sessions.module.css';
 
 const COLUMNS: Column<EventRow>[] = [

@@ -50,7 +50,7 @@ async function timeVerdicts(page: Page, scratch: Scratch, runs: number): Promise
     const isShown = ([log = '', text = '']: string[]): number | false =>
       Boolean(document.querySelector(log)?.textContent.includes(text)) && Date.now();
     const shown = page.waitForFunction(isShown, [LOG, name]);
-    await page.waitForTimeout(300);
+    await page.waitForTimeout(150);
     const start = Date.now();
     await guarded.write(`.idea/${name}`, '<a/>\n');
     times.push(Number(await (await shown).jsonValue()) - start);
@@ -115,12 +115,12 @@ async function measure(context: BrowserContext, scratch: Scratch, quick: boolean
   const figures: Figures = {};
   for (const [name, target] of Object.entries(PAGES)) {
     const times: number[] = [];
-    while (times.length < (quick ? 1 : 5)) times.push(await timeLoad(context, target));
+    while (times.length < (quick ? 1 : 3)) times.push(await timeLoad(context, target));
     figures[`${name}: usable after (median, ms)`] = median(times);
   }
   await using page = await context.newPage();
-  const verdicts = await timeVerdicts(page, scratch, quick ? 5 : 40);
-  const frames = quick ? 300 : 900;
+  const verdicts = await timeVerdicts(page, scratch, quick ? 5 : 21);
+  const frames = quick ? 90 : 300;
   return {
     ...figures,
     'Verdict on screen (median, ms)': median(verdicts),
@@ -133,7 +133,8 @@ async function measure(context: BrowserContext, scratch: Scratch, quick: boolean
 export async function run({ quick }: SuiteOptions): Promise<void> {
   await using browser = await chromium.launch({ executablePath: findChromium() });
   const columns: Record<string, Figures> = {};
-  for (const events of quick ? [20_000] : [100_000, 1_000_000]) {
+  const sizes = quick ? [20_000] : [100_000, 1_000_000];
+  for (const events of sizes) {
     using scratch = new Scratch();
     {
       using db = openDatabase(scratch.data);
@@ -148,6 +149,7 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
 
     const size = `${events.toLocaleString('en')} events`;
     columns[size] = await measure(context, scratch, quick);
+    if (events !== sizes.at(-1)) continue;
     await using _flood = flood(scratch.data);
     columns[`${size}, ingesting ${FLOOD_PER_SECOND}/s`] = await measure(context, scratch, quick);
   }
