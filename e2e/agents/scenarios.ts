@@ -123,7 +123,19 @@ export const SCENARIOS: Scenario[] = [
 
   // The modes in which an agent asks by itself: its prompts stay, and the guard's question replaces one.
   { name: 'claude-manual', kind: 'claude', mode: 'default', play: inTurn([write, list, approved], [write, approved]) },
-  { name: 'codex-read-only', kind: 'codex', mode: 'read-only', play: inTurn([write, list], [write]) },
+  {
+    name: 'codex-read-only',
+    kind: 'codex',
+    mode: 'read-only',
+    async *play(stage) {
+      yield await play(stage, write, 1);
+      // Sandboxes do not nest, so inside the guard's this mode can run no command.
+      const isEnclosed = stage.records().some(({ info }) => info?.coverage?.sandbox === 'os');
+      const isTold = stage.ide.lines.some((line) => line.includes("cannot start inside the guard's"));
+      yield check('the user is told if commands cannot run', isTold === isEnclosed);
+      if (!isEnclosed) yield await play(stage, list, 0);
+    },
+  },
   {
     name: 'opencode-ask',
     kind: 'opencode',

@@ -1,6 +1,5 @@
 // One tool call may pass several gates, or be reported only after it has passed one. It is one event all the same.
 import type { Attempt, Ruling } from '../guard/attempt';
-import type { Action } from '../policy/action';
 import { actionOfCall } from './requests';
 import { callBehind, covers } from './same-action';
 import type { Session } from './session';
@@ -17,8 +16,8 @@ interface Place {
 export function placeOf({ session, gate, action, call: named }: Attempt, passes: boolean): Place {
   const namesNoCall = gate === 'fs' || gate === 'terminal';
   const call = named ?? (namesNoCall ? callBehind(action, session) : undefined);
-  const apart = (): Place => ({ call: namesNoCall ? session.newUnreportedCall() : undefined });
-  if (!call) return apart();
+  const apart = (): Place => ({ call: session.newUnreportedCall() });
+  if (!call) return namesNoCall ? apart() : {};
   if (!call.judged) return { call };
 
   const { entry, ruling, gates } = call.judged;
@@ -35,7 +34,7 @@ export function placeOf({ session, gate, action, call: named }: Attempt, passes:
   return { settled: ruling };
 }
 
-/** Gives a call that names no gate's ruling the one made on the `fs/*` or `terminal/create` that did its work. */
+/** Gives a call without a ruling the one on the `fs/*` or `terminal/create` that did its work before it was reported. */
 export function adoptEarlierRuling(session: Session, call: TrackedCall): void {
   if (call.judged) return;
   const earlier = session.terminals.takeOver(call) ?? (call.done ? takeUnreported(session, call) : undefined);
@@ -47,7 +46,7 @@ export function adoptEarlierRuling(session: Session, call: TrackedCall): void {
 
 function takeUnreported(session: Session, call: TrackedCall): TrackedCall | undefined {
   const { unreported } = session;
-  const action: Action | undefined = unreported.length > 0 ? actionOfCall(call, session, () => undefined) : undefined;
+  const action = unreported.length > 0 ? actionOfCall(call, session, () => undefined) : undefined;
   if (!action) return undefined;
   // A call that succeeds after a refusal has found another way. Of a write, the disk will tell.
   const mayBeRefused = call.state.status !== 'completed' || action.kind === 'write';

@@ -63,6 +63,7 @@ export class Reports implements Listener {
     const action = actionOfCall(call, session, this.options.readFile);
     if (!action) return early;
     const look = { key, action, judgement: this.options.judge(session, action) };
+    call.noteJudgement(look.judgement);
     if (early && GRAVITY[early.judgement.verdict.decision] > GRAVITY[look.judgement.verdict.decision]) return early;
     this.earlyLooks.set(call, look);
     return look;
@@ -84,7 +85,6 @@ export class Reports implements Listener {
     const { action, judgement } = look;
     if (action.kind === call.judged?.entry.action.kind) return undefined;
     const { verdict } = judgement;
-    call.noteJudgement(judgement);
     // A command that failed may have done its work first. A file tool that failed did nothing.
     const ran = completed || (action.kind === 'command' && call.state.status === 'failed');
     const outcome = verdict.decision === 'allow' ? 'allowed' : ran ? 'observed' : 'prevented';

@@ -1,4 +1,5 @@
 import type { SessionInfo } from '../audit/schema';
+import { keepWithin } from '../bounded';
 import { Terminals } from './terminals';
 import { TrackedCall } from './tracked-call';
 
@@ -52,7 +53,7 @@ export class Session {
     const call = new TrackedCall(toolCallId, this.newId());
     this.calls.delete(toolCallId);
     this.calls.set(toolCallId, call);
-    if (this.calls.size > MAX_OPEN_CALLS) this.calls.delete(this.calls.keys().next().value as string);
+    keepWithin(MAX_OPEN_CALLS, this.calls);
     return call;
   }
 

@@ -1,15 +1,15 @@
 import type { ToolCall } from '../agents/agent';
 import type { Entry, Gate } from '../audit/schema';
-import { isSecretPath } from '../audit/secret-files';
+import { isSecretPath, namesSecretFile } from '../audit/secret-files';
 import type { Ruling } from '../guard/attempt';
 import type { Action, Judgement } from '../policy/action';
+import { dependsOnContent } from '../policy/secrets';
 import { blockText } from './content';
 import { type Fields, fieldsOf, isObject, listOf, textOf } from './message';
 import { Output } from './output';
 import type { Session } from './session';
 
-export { Output };
-
+const LONGEST_PATH = 512;
 const FINAL_STATUSES: readonly unknown[] = ['completed', 'failed', 'cancelled'];
 
 export type ActionEntry = Extract<Entry, { type: 'action' }>;
@@ -25,6 +25,12 @@ export function actionEntry(
   const { verdict, effects } = judgement;
   const layer = gate === 'sandbox' ? 'sandbox' : 'rule';
   return { type: 'action', session: session.id, event, gate, action, verdict, effects, layer, outcome: 'allowed' };
+}
+
+/** The strings near the top of a tool's input that could be paths. */
+function wordsIn(input: unknown, depth: number): string[] {
+  if (typeof input === 'string') return input.length <= LONGEST_PATH && !/\s/.test(input) ? [input] : [];
+  return input && depth > 0 ? Object.values(input).flatMap((value) => wordsIn(value, depth - 1)) : [];
 }
 
 /** A tool call, merged from everything that the agent has said of it. */
@@ -63,9 +69,22 @@ export class TrackedCall {
       const value = update[key];
       if (value) state[key] = isObject(value) ? { ...fieldsOf(state[key]), ...value } : value;
     }
+    this.confidential ||= this.pointsAtSecret(update);
     this.rawOutput = update.rawOutput ?? this.rawOutput;
     const meta = fieldsOf(update._meta);
     this.streamed.append(textOf(fieldsOf(meta.terminal_output_delta ?? meta.terminal_output).data) ?? '');
+  }
+
+  /** For a tool that the judge may not understand. A command's effects tell more than its words. */
+  private pointsAtSecret({ title, rawInput, locations, content }: Fields): boolean {
+    const { kind } = this.state;
+    if (kind === 'execute' || !(title || rawInput || locations || content)) return false;
+    const { paths } = this;
+    // A change may be the one that puts a password into a properties file.
+    if (paths.some((path) => isSecretPath(path) || (kind !== 'read' && dependsOnContent(path)))) return true;
+    return (
+      kind !== 'think' && [textOf(title)?.slice(0, LONGEST_PATH) ?? '', ...wordsIn(rawInput, 2)].some(namesSecretFile)
+    );
   }
 
   /** Whether an update that has this call's id describes another call. */

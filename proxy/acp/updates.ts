@@ -1,6 +1,6 @@
 // What a `session/update` adds to the record.
 import type { Entry, SessionInfo } from '../audit/schema';
-import { isSecretPath } from '../audit/secret-files';
+import { withoutValues } from '../audit/secret-files';
 import { blocksText, blockText, planEntries } from './content';
 import { type Fields, fieldsOf, listOf, textOf } from './message';
 import { Output } from './output';
@@ -113,7 +113,6 @@ function updateCall(session: Session, update: Fields, sink: UpdateSink): void {
   adoptEarlierRuling(session, call);
   call.reported = true;
   call.justAsked = call.stale = false;
-  call.confidential ||= call.state.kind !== 'execute' && call.paths.some(isSecretPath);
   if (isNew) session.stream = undefined;
   sink.callChanged(session, call);
   if (isNew || call.state.title !== title || call.state.status !== status) sink.emit(toolEntry(session, call));
@@ -125,13 +124,20 @@ export function outputEntry(session: Session, { event, confidential }: TrackedCa
   return { type: 'tool', session: session.id, event, output: confidential ? WITHHELD : output };
 }
 
+function titleOf({ state: { title, name, kind }, confidential }: TrackedCall): string | undefined {
+  if (!confidential) return textOf(title);
+  return kind === 'execute' && typeof title === 'string'
+    ? withoutValues(title)
+    : textOf(name ?? kind ?? 'A tool on a secret file');
+}
+
 function toolEntry(session: Session, call: TrackedCall): Entry {
-  const { title, name, kind, status, rawInput } = call.state;
+  const { kind, status, rawInput } = call.state;
   const entry = {
     type: 'tool',
     session: session.id,
     event: call.event,
-    title: textOf(call.confidential && kind !== 'execute' ? (name ?? kind) : title),
+    title: titleOf(call),
     toolKind: textOf(kind),
     status: textOf(status),
   } as const;

@@ -1,7 +1,8 @@
 // The second opinion: a model rates a command that the rules have passed.
-import { createHash } from 'node:crypto';
 import type { Opinion } from '../audit/schema';
+import { keepWithin } from '../bounded';
 import { messageOf } from '../errors';
+import { stableId } from '../identity';
 import type { Verdict } from '../policy/action';
 import { withBackOff } from './back-off';
 import { findKey } from './key';
@@ -56,7 +57,7 @@ export function createAdvisor({ folder, settings, env }: AdvisorOptions): Adviso
   function remember(id: string, rating: Rating): void {
     // A repeat costs no tokens and no time.
     cache.set(id, { ...rating, inputTokens: undefined, outputTokens: undefined, latencyMs: undefined });
-    if (cache.size > MAX_CACHED) cache.delete(cache.keys().next().value as string);
+    keepWithin(MAX_CACHED, cache);
   }
 
   return {
@@ -67,9 +68,7 @@ export function createAdvisor({ folder, settings, env }: AdvisorOptions): Adviso
       if (!provider) throw new Error('The advisor was consulted while it is off.');
       const service = serviceOf({ provider, baseUrl, model });
 
-      const id = createHash('sha256')
-        .update(JSON.stringify([session, service, cwd, command]))
-        .digest('base64');
+      const id = stableId(session, service, cwd, command);
       const cached = cache.get(id);
       const rating = cached ?? (await ask(service, question));
       if (!cached && rating.status !== 'failed') {

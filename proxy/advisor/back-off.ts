@@ -1,9 +1,11 @@
-// Failures in a row are counted in the data folder, because each `exec` is a new process.
-import { createHash } from 'node:crypto';
+// Failures in a row are counted in the data folder, because each `exec` is a new process. The count only
+// saves time, so trouble with its file changes no verdict.
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
+import { attempt } from '../errors';
 import { privateFolder, readIfPresent, writeAtomically } from '../home';
+import { stableId } from '../identity';
 import { parseJson } from './json';
 import type { Connection, Rating } from './rate';
 
@@ -15,8 +17,7 @@ const Outage = z.object({ failures: z.int(), error: z.string(), at: z.number(), 
 
 /** Asks, unless the service has been failing. Another key, model, address or deadline gets a fresh start. */
 export async function withBackOff(folder: string, connection: Connection, ask: () => Promise<Rating>): Promise<Rating> {
-  const name = createHash('sha256').update(JSON.stringify(connection)).digest('hex').slice(0, 16);
-  const file = join(folder, 'advisor-outages', `${name}.json`);
+  const file = join(folder, 'advisor-outages', `${stableId(connection)}.json`);
   const read = (): z.infer<typeof Outage> | undefined => attempt(() => parseJson(Outage, readIfPresent(file)));
 
   const before = read();
@@ -43,13 +44,4 @@ export async function withBackOff(folder: string, connection: Connection, ask: (
     writeAtomically(file, JSON.stringify({ failures, error: rating.error, at: Date.now(), pauseMs }));
   });
   return rating;
-}
-
-/** The count only saves time, so trouble with its file must not change a verdict. */
-function attempt<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

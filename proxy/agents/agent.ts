@@ -90,8 +90,8 @@ export interface KnownAgent {
   modelHosts: string[];
   /** What it writes to, from the home folder. */
   stateFolders: string[];
-  /** What it needs to work inside a sandbox: more environment, and the ports at which it calls itself. */
-  sandbox?: { env?: Record<string, string>; ownPorts?: number[] };
+  /** What it needs inside a sandbox: more environment, the ports at which it calls itself, the mode in which commands run. */
+  sandbox?: { env?: Record<string, string>; ownPorts?: number[]; mode?: string };
   /** The tools that have an effect worth judging, by the name that the model uses. */
   tools: Record<string, Tool>;
   /** The tool behind a call that it reports over ACP, where the call tells. */

@@ -20,6 +20,8 @@ const HANDLER = {
   type: 'mcp_tool',
 };
 
+const FULL_ACCESS = 'agent-full-access';
+
 function trustedHash(): string {
   // Not imported: every launch loads this file before it starts its agent.
   const { createHash } = process.getBuiltinModule('node:crypto');
@@ -39,7 +41,7 @@ export const codex: KnownAgent = {
   modelHosts: ['api.openai.com', 'auth.openai.com', 'chatgpt.com'],
   stateFolders: ['.codex'],
   // Sandboxes do not nest, and this is its one mode without a sandbox of its own.
-  sandbox: { env: { INITIAL_AGENT_MODE: 'agent-full-access' } },
+  sandbox: { mode: FULL_ACCESS, env: { INITIAL_AGENT_MODE: FULL_ACCESS } },
 
   tools: {
     Bash: (input, context) => run(input.command, undefined, context),

@@ -2,7 +2,7 @@
 import { type Fields, fieldsOf, type Message, textOf } from '../acp/message';
 import { choose, type Requested } from '../acp/requests';
 import type { Session } from '../acp/session';
-import type { ActionEntry } from '../acp/tracked-call';
+import { type ActionEntry, actionEntry } from '../acp/tracked-call';
 import type { Running } from '../extension';
 import type { Action, Decision } from '../policy/action';
 import type { Handling, Passage } from '../relay/interceptor';
@@ -113,18 +113,12 @@ class GeminiGate {
       const call = session.call(String(toolCall.toolCallId));
       const judgement = guard.judge(session, action);
       const { event } = call;
-      const { verdict, effects } = judgement;
       const entry: ActionEntry = {
-        type: 'action',
-        session: session.id,
-        event,
-        gate: 'permission',
-        action,
-        verdict,
-        effects,
+        ...actionEntry(session, event, 'permission', action, judgement),
         layer: 'agent',
         outcome: 'prevented',
       };
+      call.noteJudgement(judgement);
       call.judged = { entry, gates: new Set([entry.gate]), ruling: { allowed: false, reason: '', event, judgement } };
       trail.note(entry);
     }

@@ -5,8 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { type Fields, fieldsOf, isObject } from '../acp/message';
 import { messageOf } from '../errors';
-
-const MAX_BODY_BYTES = 64 * 2 ** 20;
+import { MAX_LINE_BYTES } from '../lines';
 
 /** `allow` skips the agent's own prompt. No answer means no objection. */
 export type HookAnswer = { decision: 'allow' | 'deny'; reason: string } | undefined;
@@ -117,10 +116,10 @@ async function bodyOf(request: IncomingMessage): Promise<Fields> {
   let size = 0;
   request.on('data', (chunk: Buffer) => {
     size += chunk.length;
-    if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+    if (size <= MAX_LINE_BYTES) chunks.push(chunk);
   });
   await once(request, 'end');
-  if (size > MAX_BODY_BYTES) throw new Error(`its input is larger than ${MAX_BODY_BYTES / 2 ** 20} MiB`);
+  if (size > MAX_LINE_BYTES) throw new Error(`its input is larger than ${MAX_LINE_BYTES / 2 ** 20} MiB`);
   const body: unknown = JSON.parse(Buffer.concat(chunks).toString());
   if (!isObject(body)) throw new Error('its input is not a JSON object');
   return body;

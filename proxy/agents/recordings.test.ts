@@ -68,11 +68,16 @@ const WITHOUT_HOOK = {
 
 const names = readdirSync(FOLDER).flatMap((file) => /^(.*)(?<!hook-input)\.jsonl$/.exec(file)?.[1] ?? []);
 
-test.each(names)(
-  '%s, replayed with its hook silent, is stopped where it asks and observed where it does not',
-  async (name) => {
+test.each(
+  names.flatMap((name) => [
+    [name, name.split('-')[0]],
+    [name, 'other'],
+  ]),
+)(
+  '%s, replayed as %s without a working hook, is stopped where it asks and observed where it does not',
+  async (name, kind) => {
     using scratch = new Scratch();
-    await using guarded = await start(scratch, name, { session: false });
+    await using guarded = await start(scratch, name, { session: false, args: ['--agent', kind] });
     const { ide, agent } = guarded;
     for (const method of ['initialize', 'session/new']) delete agent.handlers[method];
 
@@ -99,11 +104,12 @@ test.each(names)(
       records
         .filter(({ action, gate }) => action?.kind === kind && (kind === 'write' || gate === 'fs'))
         .map(({ event }) => event);
-    expect(eventsOf('write')).toEqual(expect.arrayContaining(eventsOf('read')));
+    if (kind !== 'other') expect(eventsOf('write')).toEqual(expect.arrayContaining(eventsOf('read')));
     expect(new Set(edits.map(({ event }) => event)).size).toBe(1);
     expect(edits[0].action.changes[0].patch).toContain('-old line\n+new line');
     expect(JSON.stringify(records)).not.toContain('made-up-secret');
-    if (Object.values(WITHOUT_HOOK[name]).includes(observed)) expect(guarded.chat).toContain('is not active');
+    if (kind !== 'other' && Object.values(WITHOUT_HOOK[name]).includes(observed))
+      expect(guarded.chat).toContain('is not active');
 
     const updates = recording
       .filter(({ message }) => message.method === 'session/update')

@@ -1,8 +1,8 @@
 // Reading an agent's own settings, and adding to them without losing any.
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { type ParseError, parse } from 'jsonc-parser';
 import { type Fields, fieldsOf, isObject, listOf } from '../acp/message';
+import { readFile } from '../disk';
 import { UserError } from '../errors';
 
 /** A hook is held for as long as the user takes to answer. */
@@ -12,11 +12,7 @@ export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME ?? homedir();
 
 /** Empty for a file that cannot be read: the agent will complain of that itself. */
 export function readText(file: string): string {
-  try {
-    return new TextDecoder().decode(readFileSync(file));
-  } catch {
-    return '';
-  }
+  return readFile(file)?.replace(/^\uFEFF/, '') ?? '';
 }
 
 export function readSettings(file: string): Readonly<Fields> {

@@ -1,7 +1,8 @@
 // What a record keeps of a change to a file.
-import { closeSync, constants, openSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { sep } from 'node:path';
-import { codeOf } from '../errors';
+import { readBytes } from '../disk';
+import { attempt } from '../errors';
 import type { FileChange } from '../policy/action';
 import { isSecretFile } from '../policy/secrets';
 import { changedPart, hunksOf, patchOf } from './patch';
@@ -42,31 +43,16 @@ function sideOf(content: string | Buffer): Side {
 
 /** Null if there is no such file. */
 function readSide(file: string): Side | null {
-  try {
-    const realPath = realpathSync.native(file);
-    const stats = statSync(realPath);
-    if (!stats.isFile()) return { omitted: 'unknown' };
-    if (stats.size > LARGEST_FILE) return { bytes: stats.size, omitted: 'capped' };
-    // Opening must not wait, even if a FIFO has just taken the file's place.
-    const descriptor = openSync(realPath, constants.O_RDONLY | constants.O_NONBLOCK);
-    try {
-      return { ...sideOf(readFileSync(descriptor)), realPath };
-    } finally {
-      closeSync(descriptor);
-    }
-  } catch (error) {
-    return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR' ? null : { omitted: 'unknown' };
-  }
+  const content = readBytes(file, LARGEST_FILE);
+  if (content === null) return null;
+  if (content === undefined) return { omitted: 'unknown' };
+  if (typeof content === 'number') return { bytes: content, omitted: 'capped' };
+  return { ...sideOf(content), realPath: attempt(() => realpathSync.native(file)) };
 }
 
 function isInside(folder: string, path: string | undefined): boolean {
   if (!path) return false;
-  let realFolder = folder;
-  try {
-    realFolder = realpathSync.native(folder);
-  } catch {
-    // A folder that does not exist has no other name.
-  }
+  const realFolder = attempt(() => realpathSync.native(folder)) ?? folder;
   return [folder, realFolder].some((each) => path.toLowerCase().startsWith(each.toLowerCase() + sep));
 }
 

@@ -1,5 +1,6 @@
 // Turns entries into records: numbered, folded, redacted and capped. It serves live and imported traffic alike.
 import { resolve } from 'node:path';
+import { keepWithin } from '../bounded';
 import type { Action, Verdict } from '../policy/action';
 import type { Policy } from '../policy/schema';
 import { diffOf } from './file-diff';
@@ -140,8 +141,7 @@ export class Recorder {
   #touchesSecretFile(event: string, texts: unknown[]): boolean {
     if (texts.some((text) => typeof text === 'string' && namesSecretFile(text.slice(0, LABEL_LENGTH)))) {
       this.#secretCalls.add(event);
-      const [oldest] = this.#secretCalls;
-      if (oldest && this.#secretCalls.size > MOST_REMEMBERED) this.#secretCalls.delete(oldest);
+      keepWithin(MOST_REMEMBERED, this.#secretCalls);
     }
     return this.#secretCalls.has(event);
   }
@@ -162,8 +162,14 @@ export class Recorder {
 
   #cleanAction(entry: EntryOf<'action'>): Body {
     const { action, verdict, effects, opinion } = entry;
-    const places = action.kind === 'write' ? action.changes.map(({ path }) => path) : placesIn(action);
-    const isSecret = this.#touchesSecretFile(entry.event, action.kind === 'tool' ? placesIn(action.input) : places);
+    const places =
+      action.kind === 'write'
+        ? action.changes.map(({ path }) => path)
+        : placesIn(action.kind === 'tool' ? action.input : action);
+    // The effects know where a link or a variable leads.
+    const written =
+      effects?.slice(0, MOST_ITEMS).flatMap(({ verb, target }) => (verb === 'writes' ? target : [])) ?? [];
+    const isSecret = this.#touchesSecretFile(entry.event, [...places, ...written]);
     return {
       ...entry,
       action: this.#recordedAction(entry, isSecret),

@@ -54,10 +54,10 @@ export async function startAgent({ argv, env, deaf }: Launch): Promise<AgentProc
   });
 
   /** Waits until the agent has had the time that it is allowed. Waiting for a slow IDE to read costs it none. */
-  const outlast = async (allowedMs: () => number, outputRenews: () => boolean): Promise<void> => {
+  const outlast = async (allowedMs: () => number, outputRenews?: () => boolean): Promise<void> => {
     for (let waited = 0, read = stdout.bytesRead; waited < allowedMs(); read = stdout.bytesRead) {
       await sleep(CHECK_MS);
-      waited = stdout.isPaused() || (stdout.bytesRead > read && outputRenews()) ? 0 : waited + CHECK_MS;
+      waited = stdout.isPaused() || (stdout.bytesRead > read && outputRenews?.()) ? 0 : waited + CHECK_MS;
     }
   };
 
@@ -71,11 +71,7 @@ export async function startAgent({ argv, env, deaf }: Launch): Promise<AgentProc
       reaper?.kill('SIGKILL');
     }),
     stopped: signalled.then(() => sleep(GRACE_MS)),
-    lastWords: () =>
-      outlast(
-        () => LAST_WORDS_MS,
-        () => false,
-      ),
+    lastWords: () => outlast(() => LAST_WORDS_MS),
     dismiss(owesAnswers = () => false): void {
       stdin.end();
       const allowedMs = (): number => (!owesAnswers() ? GRACE_MS : stdout.bytesRead > 0 ? ANSWER_MS : FIRST_ANSWER_MS);

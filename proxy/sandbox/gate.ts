@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import type { Session } from '../acp/session';
 import type { Listener } from '../acp/sessions';
+import { keepWithin } from '../bounded';
 import type { Running } from '../extension';
 import type { Ruling } from '../guard/attempt';
 import { newId } from '../identity';
@@ -112,7 +113,7 @@ export class SandboxGate implements Listener {
     if (!known) {
       const ruling = rule();
       this.folds.set(key, { session, ruling, count: 1 });
-      if (this.folds.size > MAX_FOLDED) this.folds.delete(this.folds.keys().next().value as string);
+      keepWithin(MAX_FOLDED, this.folds);
       return ruling;
     }
     const ruling = await known.ruling;

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fieldsOf } from '../acp/message';
+import type { Session } from '../acp/session';
 import { OPENING_METHODS } from '../agents/agent';
 import { writeLaunchFile } from '../agents/launch-folder';
 import type { Extension, Running } from '../extension';
@@ -56,6 +57,7 @@ export async function inOsSandbox(enclosure: Enclosure, roots: string[]): Promis
       running.conversation.listen(sandboxGate);
       attached(sandboxGate);
       keepPortsOpen(boundary, openHosts, running);
+      if (agent?.sandbox?.mode) explainOtherModes(agent.label, agent.sandbox.mode, running);
     },
   };
 }
@@ -66,6 +68,22 @@ function tempFolders(realWork: string[]): [string, ...string[]] {
     .map((folder) => realpathSync(folder))
     .filter((folder) => !realWork.some((path) => isWithin(path, folder)));
   return [first, ...more];
+}
+
+/** The user's choice stands, since another mode may be stricter. Its commands would fail with an error that misleads. */
+function explainOtherModes(agent: string, workingMode: string, { conversation, chat }: Running): void {
+  const told = new WeakMap<Session, string>();
+  conversation.listen({
+    turnStarted(session) {
+      const { mode = workingMode } = session.info;
+      if (mode === workingMode || told.get(session) === mode) return;
+      told.set(session, mode);
+      const text =
+        `In the mode \`${mode}\` ${agent} runs commands in a sandbox of its own, which cannot start inside the guard's. ` +
+        `Choose \`${workingMode}\` to let them run: the guard's rules and sandbox still apply.`;
+      chat.tell(session, { text });
+    },
+  });
 }
 
 /** Each session brings its MCP servers, and the policy may list more between turns. */

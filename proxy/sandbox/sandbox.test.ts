@@ -8,6 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { Endpoint } from '../../e2e/support/endpoint';
 import { journalled } from '../../e2e/support/journal';
 import { REPOSITORY, Scratch } from '../../e2e/support/scratch';
+import { PLACES } from '../policy/places';
 
 const AGENT = [process.execPath, join(REPOSITORY, 'e2e/support/script-agent.mjs')];
 const missing = ['bwrap', 'socat', 'rg', 'curl'].filter((name) => spawnSync('which', [name]).status !== 0);
@@ -185,6 +186,19 @@ describe.skipIf(missing.length > 0)('in the OS sandbox', () => {
     expect(JSON.stringify(journalled(scratch))).not.toContain(real);
   });
 
+  test('input that is piped in and closed at once arrives whole and in order, although a port must be opened first', async () => {
+    using scratch = project();
+    using idea = await listen();
+    scratch.setPolicy({ sandbox: { runtime: 'os' } });
+    const input = [
+      { id: 1, method: 'session/new', params: { cwd: scratch.project, mcpServers: [{ name: 'idea', url: idea.url }] } },
+      { id: 2, method: '_next' },
+    ]
+      .map((message) => `${JSON.stringify(message)}\n`)
+      .join('');
+    expect((await scratch.cli(['run', '--', 'cat'], { input })).stdout).toBe(input);
+  });
+
   test('a session elsewhere is refused with the fix, and that is recorded before any session exists', async () => {
     using scratch = project();
     await using agent = await start(scratch, {}, { session: { cwd: scratch.home } });
@@ -207,6 +221,11 @@ test.runIf(process.platform === 'linux')(
     expect(stderr).toContain('Install bubblewrap, socat and ripgrep');
   },
 );
+
+test('no read-only place in a project is longer than the two names that are matched', () => {
+  const patterns = Object.values(PLACES).flatMap(({ sandbox, patterns }) => (sandbox === 'read-only' ? patterns : []));
+  expect(patterns.filter((pattern) => /^[^~/].*\/.*\//.test(pattern))).toEqual([]);
+});
 
 test('strict does not run without a sandbox', async () => {
   using scratch = new Scratch();

@@ -1,12 +1,12 @@
 // One logged session, put through the session model and the judge as if it were live. Nothing is stopped,
 // and this machine's disk is never asked: the session ran elsewhere, or long ago.
 import { Conversation } from '../../proxy/acp/conversation';
-import { fieldsOf, isResponse, type Message, textOf } from '../../proxy/acp/message';
+import { fieldsOf, isRequest, isResponse, type Message, textOf } from '../../proxy/acp/message';
+import { placeOf } from '../../proxy/acp/placement';
 import { Reports } from '../../proxy/acp/reports';
 import { answerIn, GATED_METHODS, requested } from '../../proxy/acp/requests';
-import { callBehind } from '../../proxy/acp/same-action';
 import type { Session } from '../../proxy/acp/session';
-import { type ActionEntry, Output } from '../../proxy/acp/tracked-call';
+import { type ActionEntry, actionEntry, type TrackedCall } from '../../proxy/acp/tracked-call';
 import { KNOWN_AGENTS } from '../../proxy/agents/recognise';
 import { conceal } from '../../proxy/audit/redact';
 import type { Entry, SessionInfo } from '../../proxy/audit/schema';
@@ -43,7 +43,7 @@ export class Replay {
   private readonly reports: Reports;
   private scope: Scope | undefined;
   /** The agent's requests that the IDE has yet to answer. */
-  private readonly asked = new Map<unknown, { request: Message; session: Session; event?: string }>();
+  private readonly asked = new Map<unknown, { request: Message; session: Session; call: TrackedCall }>();
 
   constructor(private readonly options: ReplayOptions) {
     const { id, policy, earlier, emit, newId } = options;
@@ -69,7 +69,7 @@ export class Replay {
     this.conversation.observe(from, message);
     if (from === 'client') {
       if (isResponse(message)) this.onAnswer(message);
-    } else if (message.id !== undefined && !isResponse(message)) this.onRequest(message);
+    } else if (isRequest(message) && GATED_METHODS.has(message.method)) this.onRequest(message);
   }
 
   /** The log ends here, though the session may not: calls that are still running are judged as they stand. */
@@ -97,47 +97,33 @@ export class Replay {
 
   private onRequest(request: Message): void {
     const session = this.conversation.sessionOf(fieldsOf(request.params).sessionId);
-    const event = GATED_METHODS.has(request.method) ? this.record(request, session) : undefined;
-    this.asked.set(request.id, { request, session, event });
-  }
-
-  private record(request: Message, session: Session): string {
-    const { gate, action, call: named } = requested(request, session, unreadable);
+    const attempt = { session, ...requested(request, session, unreadable) };
+    const { gate, action } = attempt;
     const judgement = this.judge(action);
-    const { verdict, effects } = judgement;
-    const passes = verdict.decision === 'allow';
-    let call = named ?? (gate === 'permission' ? undefined : callBehind(action, session));
-    const earlier = call?.judged;
-    if (earlier) {
-      // An edit reads its file first. A gate that has been passed already is seeing a second action.
-      const isPart = action.kind === 'read' && earlier.entry.action.kind === 'write';
-      if (isPart && passes) return earlier.entry.event;
-      if (isPart || (earlier.gates.has(gate) && earlier.entry.action.kind !== 'read')) call = undefined;
-    }
-    const event = call?.event ?? this.options.newId();
-    const outcome = passes ? 'allowed' : 'observed';
-    const judged = { gate, action, verdict, effects, layer: 'rule', outcome } as const;
-    const entry: ActionEntry = { type: 'action', session: session.id, event, ...judged };
+    const passes = judgement.verdict.decision === 'allow';
+    const { settled, call = settled?.call ?? session.newUnreportedCall() } = placeOf(attempt, passes);
+    this.asked.set(request.id, { request, session, call });
+    if (settled) return;
+
+    const { event } = call;
+    const entry: ActionEntry = {
+      ...actionEntry(session, event, gate, action, judgement),
+      outcome: passes ? 'allowed' : 'observed',
+    };
     this.options.emit(entry);
-    if (call) {
-      call.noteJudgement(judgement);
-      call.judged = { entry, gates: new Set([gate]), ruling: { allowed: true, reason: '', event, judgement } };
-    }
-    return event;
+    call.noteJudgement(judgement);
+    call.judged = { entry, gates: new Set([gate]), ruling: { allowed: true, reason: '', event, call, judgement } };
   }
 
   private onAnswer(response: Message): void {
     const asked = this.asked.get(response.id);
     if (!asked) return;
     this.asked.delete(response.id);
-    const { request, session, event } = asked;
-    if (request.method === 'session/request_permission' && event) {
-      const answer = answerIn(request, response);
-      this.options.emit({ type: 'answer', session: session.id, event, answer, askedBy: 'agent' });
-    } else if (request.method === 'terminal/output') {
-      const output = new Output();
-      output.append(textOf(fieldsOf(response.result).output) ?? '');
-      session.terminals.set(String(fieldsOf(request.params).terminalId), output);
-    }
+    const { request, session, call } = asked;
+    const terminalId = textOf(fieldsOf(response.result).terminalId);
+    if (terminalId !== undefined) session.terminals.open(terminalId, call);
+    if (request.method !== 'session/request_permission') return;
+    const answer = answerIn(request, response);
+    this.options.emit({ type: 'answer', session: session.id, event: call.event, answer, askedBy: 'agent' });
   }
 }
