@@ -72,9 +72,12 @@ export function Threshold({ scores, setup }: { scores: Outputs['advisor']['score
         <Inline className={styles.summary}>
           <p role="status" aria-label="Preview" className="spacer">
             <strong>
-              At {threshold}%, {formatNumber(above)} of {plural(total, 'past command')} {fate}
+              {total === 0
+                ? `A command rated above ${threshold}%`
+                : `At ${threshold}%, ${formatNumber(above)} of ${plural(total, 'past command')}`}{' '}
+              {fate}
             </strong>
-            {threshold !== saved && (
+            {threshold !== saved && total > 0 && (
               <span className="muted">
                 : {change ? `${formatNumber(Math.abs(change))} ${change > 0 ? 'more' : 'fewer'} than` : 'as many as'} at{' '}
                 {saved}%

@@ -151,7 +151,7 @@ export function Log({ query, first, isLive, selected, onSelect, onRestart }: Log
         {items.length === 0 && slice.bottom !== null && !error && <Loading />}
         {items.length === 0 && slice.bottom === null && (
           <Empty icon={SearchX} title="No events match">
-            Text matches whole words, and <code>grad*</code> their beginnings. Try fewer terms or a longer period.
+            Text matches how words begin, and quoted text whole words. Try fewer terms or a longer period.
           </Empty>
         )}
       </section>

@@ -21,7 +21,7 @@ export function OpenIncidents({ limit = 5, className }: { limit?: number; classN
       card
       title="Open incidents"
       className={className}
-      actions={open ? <Link href="/incidents">See all {formatNumber(open)}</Link> : undefined}
+      actions={open ? <Link href="/incidents">See all {open > 1 && formatNumber(open)}</Link> : undefined}
     >
       <Loaded
         query={list}

@@ -1,15 +1,13 @@
 // The dashboard in a real browser: how soon a page is usable, how soon a verdict shows, and how a long list scrolls.
 import { type BrowserContext, chromium, type Page } from '@playwright/test';
-import { openDatabase } from '../../db/database';
-import { storeRecords } from '../../db/queries/store';
 import { Guarded } from '../../e2e/support/ide';
 import { Scratch } from '../../e2e/support/scratch';
 import { Served } from '../../e2e/support/server';
 import { openTrail } from '../../proxy/audit/trail';
 import { Policy } from '../../proxy/policy/schema';
 import { findChromium } from '../../scripts/chromium';
+import { provideDatabase } from '../database';
 import { median, percentile, report, type SuiteOptions } from '../measure';
-import { batches, generateRecords } from '../records';
 
 const LONG_SESSION = '/sessions?session=session-1-0';
 const LOG = '[aria-label="Event log"]';
@@ -136,10 +134,7 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
   const sizes = quick ? [20_000] : [100_000, 1_000_000];
   for (const events of sizes) {
     using scratch = new Scratch();
-    {
-      using db = openDatabase(scratch.data);
-      for (const batch of batches(generateRecords({ events }), 10_000)) storeRecords(db, batch);
-    }
+    provideDatabase(scratch.data, events);
     await using server = await Served.start(scratch);
     await using context = await browser.newContext({ baseURL: server.address, viewport: { width: 1280, height: 800 } });
     const signIn = await context.newPage();
