@@ -6,6 +6,7 @@ import type { Side } from './acp/message';
 import { Reports } from './acp/reports';
 import type { Session } from './acp/session';
 import { excerptOf } from './acp/withheld';
+import { findingOf } from './acp/wording';
 import { restrict } from './agents/restrictions';
 import type { Coverage, SessionInfo } from './audit/schema';
 import { openTrail } from './audit/trail';
@@ -62,7 +63,8 @@ export function connect({ folder, policy, info, context, agent, extensions }: Se
     emit: (entry) => trail.note(entry),
   });
   reports.onUngated((session, _call, { action, verdict, outcome, event }) => {
-    if (outcome === 'observed') chat.tell(session, { verb: 'could not prevent', action, text: verdict.reason, event });
+    if (outcome === 'observed')
+      chat.tell(session, { verb: 'could not prevent', action, text: findingOf(verdict), event });
   });
   for (const listener of [reports, guard, gates, chat]) conversation.listen(listener);
 

@@ -29,6 +29,7 @@ describe('a refusal', () => {
     });
     expect(error.message).toContain(record.verdict.reason);
     expect(guarded.ide.all('fs/write_text_file')).toEqual([]);
+    expect(guarded.chat).toContain('which is protected. [Details]');
     expect(guarded.chat.trim()).toMatch(
       new RegExp(`^[^\\n]*gradle.properties[^\\n]*/events\\?event=${record.event}\\)$`),
     );

@@ -1,6 +1,7 @@
 // Actions in a few words, and an agent's text made safe to show in a chat.
 import { isAbsolute, relative } from 'node:path';
-import type { Action } from '../policy/action';
+import type { Action, Verdict } from '../policy/action';
+import { ruleById } from '../policy/rules';
 import { printable } from '../printable';
 
 export function summarise(action: Action, cwd: string): { verb: string; subject: string } {
@@ -28,6 +29,12 @@ export function summarise(action: Action, cwd: string): { verb: string; subject:
     case 'setting':
       return { verb: 'use', subject: action.value };
   }
+}
+
+/** A reason without the rule's advice, which is written for the model. */
+export function findingOf({ rule, reason }: Verdict): string {
+  const advice = ruleById(rule)?.reason;
+  return (advice && reason.endsWith(advice) && reason.slice(0, -advice.length).trimEnd()) || reason;
 }
 
 export function oneLine(text: string, limit: number = 200): string {

@@ -4,6 +4,7 @@ import { placeOf } from '../acp/placement';
 import type { Session } from '../acp/session';
 import type { Listener } from '../acp/sessions';
 import { type ActionEntry, actionEntry, type TrackedCall } from '../acp/tracked-call';
+import { findingOf } from '../acp/wording';
 import type { Advisor } from '../advisor/advisor';
 import type { Answer } from '../audit/schema';
 import type { Trail } from '../audit/trail';
@@ -155,7 +156,7 @@ export class Guard implements Listener {
       return this.refuseUnrecorded(current, error);
     }
     if (verdict === CANCELLED) return conclude(current, { allowed: false, cancelled: true, reason: verdict.reason });
-    user.tell(session, { verb: 'blocked', action, text: verdict.reason, event: entry.event });
+    user.tell(session, { verb: 'blocked', action, text: findingOf(verdict), event: entry.event });
     return conclude(current, { allowed: false, reason: `Blocked by acp-guard (${verdict.rule}): ${verdict.reason}` });
   }
 

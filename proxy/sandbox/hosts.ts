@@ -40,7 +40,7 @@ export function matches(pattern: string, address: Address): boolean {
   return port === address.port && (host.startsWith('*.') ? name.endsWith(host.slice(1)) : name === host);
 }
 
-export const isLoopback = (pattern: string): boolean => split(pattern).host === LOOPBACK;
+const isLoopback = (pattern: string): boolean => split(pattern).host === LOOPBACK;
 
 export function loopbackPorts(patterns: string[]): number[] {
   return patterns.filter(isLoopback).flatMap((pattern) => split(pattern).port ?? []);
@@ -71,7 +71,7 @@ export function mcpHosts(servers: unknown): string[] {
     });
 }
 
-export function hostOf(url: string | undefined): string[] {
+function hostOf(url: string | undefined): string[] {
   if (!url || !URL.canParse(url)) return [];
   const { hostname, port, protocol } = new URL(url);
   return [`${hostname}:${port || (protocol === 'http:' ? 80 : 443)}`];
