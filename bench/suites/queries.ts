@@ -2,11 +2,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { DATABASE_FILE, openDatabase } from '../../db/database';
-import { storeRecords } from '../../db/queries/store';
+import { DATABASE_FILE } from '../../db/database';
 import { Scratch } from '../../e2e/support/scratch';
 import { Served } from '../../e2e/support/server';
 import { Connection } from '../../proxy/audit/connection';
+import { provideDatabase } from '../database';
 import { median, percentile, report, type SuiteOptions, sample } from '../measure';
 import { batches, generateRecords } from '../records';
 
@@ -81,11 +81,7 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
   const bulk: Record<string, string | number>[] = [];
   for (const events of quick ? [10_000] : [100_000, 1_000_000]) {
     using scratch = new Scratch();
-    using db = openDatabase(scratch.data);
-    let storing = 0;
-    for (const batch of batches(generateRecords({ events }), 5000))
-      storing += median(await sample(1, () => storeRecords(db, batch)));
-    db.$client.pragma('wal_checkpoint(truncate)');
+    provideDatabase(scratch.data, events);
     const bytes = statSync(join(scratch.data, DATABASE_FILE)).size;
 
     await using server = await Served.start(scratch);
@@ -104,7 +100,6 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
     await timeCalls(size);
     bulk.push({
       database: size,
-      'stored, events/s': (events / storing) * 1000,
       'bytes an event': bytes / events,
       'JSON Lines, events/s': await timeExport(server, 'jsonl'),
       'CSV, events/s': await timeExport(server, 'csv'),
@@ -120,5 +115,5 @@ export async function run({ quick }: SuiteOptions): Promise<void> {
     await sent;
   }
   report('Queries over HTTP, ms at p95', [...latencies.values()]);
-  report('Storing and exporting', bulk);
+  report('Size and export', bulk);
 }
