@@ -1,6 +1,7 @@
 // Tool calls that passed no gate, or went ahead although one refused them. They can only be judged afterwards.
 import type { Entry } from '../audit/schema';
-import type { Action, Decision, Judgement } from '../policy/action';
+import type { Action, Judgement } from '../policy/action';
+import { SEVERITY } from '../policy/decide';
 import { actionOfCall, type ReadFile } from './requests';
 import type { Session } from './session';
 import type { Listener } from './sessions';
@@ -18,8 +19,6 @@ interface Look {
   action: Action;
   judgement: Judgement;
 }
-
-const GRAVITY: Record<Decision, number> = { allow: 0, ask: 1, deny: 2 };
 
 /** A gate that let only a read or a nameless tool pass may have seen a mere part of the call. */
 function isGated({ judged }: TrackedCall): boolean {
@@ -64,7 +63,7 @@ export class Reports implements Listener {
     if (!action) return early;
     const look = { key, action, judgement: this.options.judge(session, action) };
     call.noteJudgement(look.judgement);
-    if (early && GRAVITY[early.judgement.verdict.decision] > GRAVITY[look.judgement.verdict.decision]) return early;
+    if (early && SEVERITY[early.judgement.verdict.decision] > SEVERITY[look.judgement.verdict.decision]) return early;
     this.earlyLooks.set(call, look);
     return look;
   }

@@ -10,7 +10,7 @@ import type { Scope } from './scope';
 import { readable } from './shell/marks';
 import { shorten } from './text';
 
-const SEVERITY: Record<Decision, number> = { allow: 0, ask: 1, deny: 2 };
+export const SEVERITY: Record<Decision, number> = { allow: 0, ask: 1, deny: 2 };
 const MAX_EXCERPT = 500;
 
 export function stricter(one: Decision, other: Decision = 'allow'): Decision {

@@ -11,6 +11,7 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { attempt } from '../../errors';
 
 export type Kind = 'file' | 'folder' | 'link' | 'special' | 'missing';
 
@@ -28,15 +29,6 @@ export interface Disk {
 const MAX_TEXT_BYTES = 4 * 2 ** 20;
 const MAX_GIT_BYTES = 64 * 2 ** 20;
 
-/** What this user may not see, the agent may not see either. */
-function attempt<Result>(look: () => Result): Result | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
 function kindOf(entry: Stats | Dirent | undefined): Kind {
   if (!entry) return 'missing';
   return entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'link' : 'special';
@@ -49,6 +41,7 @@ export function realPath(path: string): string {
   return attempt(() => realpathSync.native(full)) ?? (parent === full ? full : join(realPath(parent), basename(full)));
 }
 
+/** A failed look is no error: what this user may not see, the agent may not see either. */
 export function localDisk(env: NodeJS.ProcessEnv): Disk {
   return {
     kind: (path) => kindOf(attempt(() => lstatSync(path, { throwIfNoEntry: false }))),
