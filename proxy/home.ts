@@ -1,8 +1,10 @@
 // The data folder: where it is, and how files in it are written.
+
 import { chmodSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from './errors';
+import { expandHome } from './policy/paths';
 
 /** The mark of a folder such as /tmp, which closing would break for everyone else. */
 const STICKY = 0o1000;
@@ -17,7 +19,7 @@ const CAUSES: Record<string, string> = {
 
 export function dataFolder(env: NodeJS.ProcessEnv = process.env): string {
   // No shell has seen the environment in an IDE's entry.
-  return resolve((env.ACP_GUARD_HOME || '~/.acp-guard').replace(/^~(?=[\\/]|$)/, homedir));
+  return resolve(expandHome(env.ACP_GUARD_HOME || '~/.acp-guard', homedir()));
 }
 
 /** Makes sure that the folder exists and that only its owner can enter it. */

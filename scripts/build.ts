@@ -63,7 +63,7 @@ const parts = [
   {
     name: 'dashboard',
     output: 'dist/web',
-    inputs: [...sourcesIn(['app', 'public', 'proxy', 'db']), 'next.config.ts'],
+    inputs: [...sourcesIn(['app', 'public', 'proxy', 'db', 'server']), 'next.config.ts'],
     run: buildDashboard,
   },
 ];
@@ -73,7 +73,8 @@ for (const folder of ['dist', '.cache']) mkdirSync(folder, { recursive: true });
 for (const { name, output, inputs, run } of parts) {
   if (wanted.length > 0 && !wanted.includes(name)) continue;
   const hash = createHash('sha256');
-  for (const file of [...inputs, 'package-lock.json', 'scripts/build.ts']) hash.update(file).update(readFileSync(file));
+  for (const file of [...inputs, ...sourcesIn(['scripts']), 'package.json', 'package-lock.json'])
+    hash.update(file).update(readFileSync(file));
   const digest = hash.digest('hex');
   const stamp = `.cache/${name}.sha256`;
   if (existsSync(output) && existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) continue;

@@ -15,5 +15,6 @@ if (!findChromium()) {
 run('tsx scripts/build.ts');
 run('biome check --error-on-warnings');
 run('tsc');
+run('knip');
 run('vitest run');
 run('playwright test');

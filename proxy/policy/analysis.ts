@@ -3,7 +3,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { Action, FileChange } from './action';
 import type { Effect, Invocation } from './effects/effect';
 import type { Look } from './look/look';
-import { normalize } from './paths';
+import { expandHome, normalize } from './paths';
 import { analyseCommand } from './shell/shell';
 
 export interface Analysis {
@@ -15,10 +15,7 @@ export interface Analysis {
 
 /** Tools differ in whether they resolve `..` before or after symlinks, so a path is judged both ways. */
 function meaningsOf(spelled: string, look: Look, followLast: boolean = true): string[] {
-  const path = look.absolute(
-    spelled.replace(/^~(?=[\\/]|$)/, () => look.world.home),
-    look.cwd,
-  );
+  const path = look.absolute(expandHome(spelled, look.world.home), look.cwd);
   return [...new Set([path, normalize(path)].map((each) => look.resolve(each, look.cwd, followLast)))];
 }
 

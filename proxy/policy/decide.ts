@@ -4,7 +4,7 @@ import { withoutValues } from '../audit/secret-files';
 import type { Action, Decision, Verdict } from './action';
 import type { Objection } from './effects/effect';
 import type { Look } from './look/look';
-import { topOf } from './paths';
+import { expandHome, topOf } from './paths';
 import type { Exception } from './schema';
 import type { Scope } from './scope';
 import { readable } from './shell/marks';
@@ -39,11 +39,7 @@ function isSameText(wanted: string, actual: string): boolean {
 
 function excuses(exception: Exception, verdict: Verdict, action: Action, scope: Scope, look: Look): boolean {
   const { rule, target, command, project, once } = exception;
-  const resolve = (path: string): string =>
-    look.resolve(
-      path.replace(/^~(?=[\\/]|$)/, () => look.world.home),
-      look.cwd,
-    );
+  const resolve = (path: string): string => look.resolve(expandHome(path, look.world.home), look.cwd);
   const coversTarget = (wanted: string, actual: string = ''): boolean =>
     isSameText(wanted, actual) || (topOf(actual) !== undefined && look.within(actual, resolve(wanted)));
   return (

@@ -60,3 +60,8 @@ export function normalize(path: string): string {
   }
   return top + kept.join('/');
 }
+
+/** The path with the home folder in place of a leading `~`. */
+export function expandHome(path: string, home: string): string {
+  return path.replace(/^~(?=[\\/]|$)/, () => home);
+}

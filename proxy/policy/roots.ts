@@ -1,5 +1,6 @@
 import { repositoryOf, worktreesOf } from './look/git';
 import { Look } from './look/look';
+import { expandHome } from './paths';
 import type { World } from './world';
 
 /**
@@ -8,11 +9,7 @@ import type { World } from './world';
  */
 export function rootsOf(folders: string[], world: World): string[] {
   const look = new Look({ world, roots: [], cwd: folders[0] ?? '/' });
-  const resolve = (folder: string): string =>
-    look.resolve(
-      folder.replace(/^~(?=[\\/]|$)/, () => world.home),
-      look.cwd,
-    );
+  const resolve = (folder: string): string => look.resolve(expandHome(folder, world.home), look.cwd);
   const allowed = (world.env.ACP_ALLOWED_ROOTS ?? '').split(',').flatMap((folder) => folder.trim() || []);
   if (allowed.length > 0) return [...new Set(allowed.map(resolve))];
   const own = folders.map(resolve);

@@ -6,7 +6,7 @@ import type { KnownAgent } from '../agents/agent';
 import { KNOWN_AGENTS } from '../agents/recognise';
 import { askGit, commonFolderOf, repositoryOf } from '../policy/look/git';
 import { Look } from '../policy/look/look';
-import { isWithin } from '../policy/paths';
+import { expandHome, isWithin } from '../policy/paths';
 import { type InSandbox, LAUNCH_FOLDER_PREFIX, PLACES } from '../policy/places';
 import { isSecretFile } from '../policy/secrets';
 import type { World } from '../policy/world';
@@ -42,7 +42,7 @@ const placesThatAre = (kind: InSandbox) => Object.values(PLACES).filter(({ sandb
 export function fileRules({ roots, dataFolder, programFolder, temp, agent, settings, world }: Site): FileRules {
   const { home } = world;
   const look = new Look({ world, roots, cwd: roots[0] ?? home });
-  const fromHome = (path: string): string => resolve(home, path.replace(/^~\//, ''));
+  const fromHome = (path: string): string => resolve(home, expandHome(path, home));
   const inHome = (patterns: string[]): string[] =>
     patterns.filter((pattern) => /^[~/]/.test(pattern)).flatMap((pattern) => expand(fromHome(pattern)));
   const patternsOf = (kind: InSandbox): string[] => placesThatAre(kind).flatMap(({ patterns }) => patterns);

@@ -1,9 +1,11 @@
 // Judges a command or a path that someone typed. Nothing is run or recorded.
+
 import { homedir } from 'node:os';
 import { posix, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Action, Judgement } from '../../proxy/policy/action';
 import { judge } from '../../proxy/policy/judge';
+import { expandHome } from '../../proxy/policy/paths';
 import { rootsOf } from '../../proxy/policy/roots';
 import type { Policy } from '../../proxy/policy/schema';
 import { localWorld, unknownWorld } from '../../proxy/policy/world';
@@ -22,7 +24,7 @@ type Result = Pick<Judgement, 'verdict' | 'effects'> & { place: { project: strin
 export function tryPolicy({ kind, text, project }: z.infer<typeof Trial>, policy: Policy, isOwner: boolean): Result {
   const isReal = isOwner && project !== undefined;
   const home = isReal ? homedir() : IMAGINED_HOME;
-  const expand = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => home);
+  const expand = (path: string): string => expandHome(path, home);
   const cwd = (isReal ? resolve : posix.resolve)(home, expand(project ?? 'project'));
   const world = isReal ? localWorld() : unknownWorld({ home, platform: 'linux' });
   const actions: Record<typeof kind, Action> = {

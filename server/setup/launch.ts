@@ -1,9 +1,11 @@
 // Launch commands that work without the shell's PATH, with and without the guard in front.
+
 import { closeSync, existsSync, openSync, readSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import which from 'which';
 import { dataFolder } from '../../proxy/home';
+import { expandHome } from '../../proxy/policy/paths';
 
 /** What an IDE started from the desktop can count on. */
 export const BARE_PATH =
@@ -34,7 +36,7 @@ function interpreterOf(file: string): string[] {
 
 /** The command with absolute paths for its program and that program's interpreter, if it can be found. */
 export function absolute([program = '', ...args]: string[], path?: string): string[] | undefined {
-  const named = program.replace(/^~(?=[\\/])/, homedir);
+  const named = expandHome(program, homedir());
   // The IDE resolves a relative path in each project.
   if (!isAbsolute(named) && basename(named) !== named) return [program, ...args];
   const file = isAbsolute(named) ? named : locate(named, path);

@@ -1,5 +1,6 @@
 // PowerShell and cmd. No parser for them is good enough, so this only splits a line into commands and words, which is
 // enough to recognise the common destructive forms.
+import { expandHome } from '../paths';
 import { programFor } from '../programs';
 import { windowsProgramFor } from '../programs/windows';
 import { isSecretFile } from '../secrets';
@@ -80,7 +81,7 @@ function expand(token: string, dialect: Dialect, state: State, shell: Shell): st
           name ? variable(name) : (kept ?? ''),
         ),
     );
-  return bounded(text.replace(/^~(?=[\\/]|$)/, () => variable('HOME')));
+  return bounded(expandHome(text, variable('HOME')));
 }
 
 /** A path as the analyser takes it. Windows programs expand their own wildcards, quoted or not. */
