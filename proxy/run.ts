@@ -12,6 +12,9 @@ import { type AgentProcess, startAgent } from './relay/agent-process';
 import { handOver, type Launch, statusOf } from './relay/child';
 import { runtimeOf } from './sandbox/settings';
 
+/** Later than the launch and the uplink, since changing a flag voids Node's own bytecode cache. */
+const SETTLED_MS = 400;
+
 interface RunOptions {
   argv: string[];
   /** The agent's kind, where its command does not show it. */
@@ -53,6 +56,7 @@ export async function run({ argv, agent: declared, root }: RunOptions): Promise<
     // The rest of the proxy loads while the agent starts.
     const { connect } = await import('./connect');
     running = connect({ folder, policy, info, context: root ? 'root' : 'user', agent, extensions });
+    setTimeout(keepHeapSmall, SETTLED_MS).unref();
     return await relayToEnd(running, agent);
   } finally {
     for (const extension of extensions.toReversed()) await extension.close?.();
@@ -95,4 +99,9 @@ function reportBadPolicy(fault: string, running: Running | undefined): void {
   const { conversation, chat } = running;
   conversation.notice(conversation.current, 'bad-policy', text);
   chat.tell(conversation.current, { text });
+}
+
+/** A relay keeps almost nothing. Left alone, V8 answers a long stream with 30 MB of spare heap and dead buffers. */
+function keepHeapSmall(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=10');
 }
