@@ -31,10 +31,21 @@ export function parseJsonc(text: string, file: string): unknown {
 export function validate<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, file: string): z.infer<Schema> {
   const result = schema.safeParse(value, { error: en().localeError });
   if (result.success) return result.data;
+  if (result.error.issues.filter((issue) => mendCase(value, issue)).length > 0) return validate(schema, value, file);
   const faults = result.error.issues.map(({ path, message }) =>
     path.length ? `${path.join('.')}: ${message}` : message,
   );
   throw new UserError(`${file} is not valid. ${faults.join('. ')}.`);
+}
+
+/** Respells a choice that was typed in another letter case, and says whether it did. */
+function mendCase(root: unknown, issue: z.core.$ZodIssue): boolean {
+  const key = issue.path.at(-1);
+  if (issue.code !== 'invalid_value' || key === undefined) return false;
+  const parent = issue.path.slice(0, -1).reduce((value, step) => Reflect.get(value, step), root as object);
+  const typed: unknown = Reflect.get(parent, key);
+  const meant = typeof typed === 'string' && issue.values.find((choice) => choice === typed.toLowerCase());
+  return Boolean(meant) && Reflect.set(parent, key, meant);
 }
 
 export function parsePolicy(text: string, file: string = POLICY_FILE): Policy {

@@ -51,7 +51,7 @@ async function checkHook(agent: Launched, entry: AgentEntry, sessionId: unknown)
   if (!known) {
     return warning(
       'There is no hook for this agent: rules stop only what it asks the IDE for.',
-      'Keep the sandbox on to hold the rest. If a script hides a known agent, name it with run --agent KIND.',
+      'The sandbox can hold the rest. If a script hides a known agent, name it with run --agent KIND.',
     );
   }
   const { hook, reason } = fieldsOf((await agent.request('_acp-guard/hook', { sessionId })).result);
