@@ -1,11 +1,13 @@
 // Builds actions from a tool's arguments, which may hold anything.
 import { type Fields, textOf } from '../acp/message';
 import type { Action, FileChange } from '../policy/action';
+import { expandHome } from '../policy/paths';
 import type { ToolContext, ToolUse } from './agent';
 
 /** Keeps `..` as it is: only the judge can tell where it leads past a symlink. */
 export function absolute(path: string, { cwd, home }: Pick<ToolContext, 'cwd' | 'home'>): string {
-  if (home && /^~(?:[\\/]|$)/.test(path)) return home + path.slice(1);
+  const expanded = home ? expandHome(path, home) : path;
+  if (expanded !== path) return expanded;
   if (/^(?:[\\/]|[a-z]:[\\/])/i.test(path)) return path;
   const relative = path.replace(/^\.(?:[\\/]+|$)/, '');
   return relative ? `${cwd.replace(/[\\/]$/, '')}${cwd.includes('\\') ? '\\' : '/'}${relative}` : cwd;

@@ -18,13 +18,13 @@ const MAX_FOLDED = 5000;
 interface Fold {
   session: Session;
   ruling: Promise<Pick<Ruling, 'allowed' | 'reason' | 'event'>>;
-  event?: string;
   count: number;
 }
 
 export class SandboxGate implements Listener {
   private readonly folds = new Map<string, Fold>();
-  private readonly repeated = new Set<Fold>();
+  /** By their event. */
+  private readonly repeated = new Map<string, Fold>();
   private timer: NodeJS.Timeout | undefined;
   private policy: Policy | undefined;
 
@@ -102,8 +102,8 @@ export class SandboxGate implements Listener {
   private flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const { session, event, count } of this.repeated) {
-      if (event) this.running.trail.note({ type: 'repeat', session: session.id, event, count });
+    for (const [event, { session, count }] of this.repeated) {
+      this.running.trail.note({ type: 'repeat', session: session.id, event, count });
     }
     this.repeated.clear();
   }
@@ -117,9 +117,8 @@ export class SandboxGate implements Listener {
       return ruling;
     }
     const ruling = await known.ruling;
-    known.event = ruling.event;
     known.count++;
-    this.repeated.add(known);
+    this.repeated.set(ruling.event, known);
     this.timer ??= setTimeout(() => this.flush(), REPEAT_MS).unref();
     return ruling;
   }

@@ -1,6 +1,7 @@
 // An IDE logs all its agents in one file, and no line says which process it belongs to. Frames that name a
 // session are easy. Request ids collide, so a response is matched by its id, its shape and who was active last.
 import { fieldsOf, isRequest, listOf, type Message, type Side, textOf } from '../../proxy/acp/message';
+import { keepWithin } from '../../proxy/bounded';
 
 export interface Frame {
   from: Side;
@@ -116,7 +117,7 @@ export class Switchboard {
   private expect(request: Pending): void {
     const key = `${request.from} ${String(request.message.id)}`;
     this.pending.set(key, [...(this.pending.get(key) ?? []).slice(-MAX_RIVALS), request]);
-    if (this.pending.size > MAX_PENDING_IDS) this.pending.delete(this.pending.keys().next().value ?? '');
+    keepWithin(MAX_PENDING_IDS, this.pending);
   }
 
   private answer(response: Frame): Routed | 'unmatched' | 'ambiguous' | undefined {
